@@ -1,0 +1,52 @@
+"""The model file: a zip of plain arrays with a JSON header. Never a pickle."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from depth_recognition.errors import InputError
+from depth_recognition.recordings.archives import opened_archive, read_member, written_atomically
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFile:
+    """`task` says what the model is for; `header` holds its labels and settings."""
+
+    task: str
+    header: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+
+    def save(self, path: Path) -> None:
+        header = {"format_version": FORMAT_VERSION, "task": self.task, **self.header}
+        arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+        with written_atomically(path) as file:
+            np.savez_compressed(file, **arrays, **self.arrays)
+
+    @classmethod
+    def load(cls, path: Path, task: str) -> ModelFile:
+        remedy = "make one with `depth-recognition train`"
+        with opened_archive(path, "model", remedy) as archive:
+            if "header.npy" not in archive.namelist():
+                raise InputError(f"{path} is not a model; {remedy}")
+            header = dict(json.loads(read_member(archive, "header").tobytes()))
+            version, found = header.pop("format_version"), header.pop("task")
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} has model format {version}; upgrade depth_recognition to open it"
+                )
+            if found != task:
+                raise InputError(f"{path} is a model for {found}; give one for {task}")
+            names = {name.removesuffix(".npy") for name in archive.namelist()} - {"header"}
+            return cls(task, header, {name: read_member(archive, name) for name in names})
+
+    @classmethod
+    def shipped(cls, task: str) -> ModelFile:
+        return cls.load(SHIPPED / f"{task}.npz", task)

@@ -1,0 +1,1 @@
+"""Bags, clips and folders of PNGs, read as streams of frames."""

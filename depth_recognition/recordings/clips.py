@@ -1,0 +1,92 @@
+"""Clips: zips of `stamps`, `depth` with `intrinsics`, and `joints` with `joint_names`."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from depth_recognition.errors import InputError
+from depth_recognition.recordings.archives import opened_archive, read_member, written_atomically
+from depth_recognition.recordings.recording import Moment, ReadSettings, Recording
+from depth_recognition.sensing.frames import DepthFrame, Intrinsics, check_image_size
+from depth_recognition.sensing.skeleton import Skeleton
+
+_REMEDY = "docs/recordings.md gives the format"
+
+
+class Clip(Recording):
+    kind = "clip"
+
+    def __init__(self, path: Path, settings: ReadSettings) -> None:
+        super().__init__(path, settings)
+        with opened_archive(path, "clip", _REMEDY) as archive:
+            names = {name.removesuffix(".npy") for name in archive.namelist()}
+            self.has_depth, self.has_joints = "depth" in names, {"joints", "joint_names"} <= names
+            if "stamps" not in names or not (self.has_depth or self.has_joints):
+                raise InputError(
+                    f"{path} is not a clip: it needs stamps, and depth or joints; {_REMEDY}"
+                )
+            self._stamps = read_member(archive, "stamps").astype(float)
+            if self._stamps.ndim != 1 or not (np.abs(self._stamps) < 2**31).all():
+                raise InputError(f"{path} has stamps that are not a row of seconds; {_REMEDY}")
+            self.length = len(self._stamps)
+            if self.has_joints:
+                self._names = read_member(archive, "joint_names").astype(str).ravel().tolist()
+                self._joints = read_member(archive, "joints").astype(float)
+                if self._joints.shape != (self.length, len(self._names), 3):
+                    raise InputError(
+                        f"{path} has joints that do not match its stamps and names; {_REMEDY}"
+                    )
+            if not self._intrinsics and "intrinsics" in names:
+                fx, fy, cx, cy = read_member(archive, "intrinsics").astype(float).ravel().tolist()
+                self._intrinsics = Intrinsics(fx, fy, cx, cy)
+
+    def _moments(self) -> Iterator[Moment]:
+        frames = self._frames() if self.has_depth else [None] * self.length
+        for index, frame in enumerate(frames):
+            skeletons = None
+            if self.has_joints:
+                skeleton = Skeleton.from_named(1, self._names, self._joints[index])
+                skeletons = [skeleton] if skeleton.confidence.any() else []
+            yield Moment(float(self._stamps[index]), frame, skeletons)
+
+    def _frames(self) -> Iterator[DepthFrame]:
+        with (
+            opened_archive(self.path, "clip", _REMEDY) as archive,
+            archive.open("depth.npy") as file,
+        ):
+            for depth in self._images(archive, file):
+                if not self._intrinsics:
+                    raise self._no_intrinsics()
+                yield DepthFrame(depth.astype(np.uint16, copy=False), self._intrinsics)
+
+    def _images(self, archive: zipfile.ZipFile, file: IO[bytes]) -> Iterator[np.ndarray]:
+        """One at a time, so that a long clip needs no more memory than a short one."""
+        np.lib.format.read_magic(file)
+        shape, column_major, pixel = np.lib.format.read_array_header_1_0(file)
+        if len(shape) != 3 or shape[0] != self.length or pixel.str[1:] != "u2":
+            raise InputError(
+                f"{self.path} has depth of {pixel} {shape}; give uint16 millimetres, one"
+                f" single-channel image for each of its {self.length} stamps"
+            )
+        check_image_size(shape[2], shape[1])
+        if column_major:
+            yield from read_member(archive, "depth")
+        else:
+            for _ in range(self.length):
+                yield np.frombuffer(file.read(2 * shape[1] * shape[2]), pixel).reshape(shape[1:])
+
+
+def write_clip(path: Path, frames: Sequence[DepthFrame], **extra: Any) -> None:
+    """`extra` may hold `joints` and `joint_names`; readers ignore other arrays."""
+    camera = frames[0].intrinsics
+    with written_atomically(path) as file:
+        np.savez_compressed(
+            file,
+            stamps=[frame.stamp for frame in frames],
+            depth=[frame.depth for frame in frames],
+            intrinsics=[camera.fx, camera.fy, camera.cx, camera.cy],
+            **extra,
+        )

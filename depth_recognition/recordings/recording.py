@@ -1,0 +1,82 @@
+"""What every kind of recording offers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from depth_recognition.errors import InputError
+from depth_recognition.sensing.frames import DepthFrame, Intrinsics
+from depth_recognition.sensing.skeleton import Skeleton
+from depth_recognition.sensing.stamps import join_stamp, split_stamp
+from depth_recognition.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class ReadSettings(Settings):
+    depth_topic: str = setting("", "The depth topic of a bag that has several.")
+    intrinsics: str = setting("", "fx,fy,cx,cy in pixels, in place of the recording's own.")
+    start: float = setting(0.0, "Seconds to skip from the first frame.", (0.0, 1e9))
+    end: float = setting(0.0, "Seconds from the first frame to stop at; 0 reads all.", (0.0, 1e9))
+    fps: float = setting(30.0, "Frame rate of a folder of PNGs.", (0.1, 1000.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """One instant of a recording. `skeletons` is None if the recording has no joints."""
+
+    stamp: float
+    frame: DepthFrame | None
+    skeletons: list[Skeleton] | None = None
+
+
+class Recording(ABC):
+    """Iterating streams its moments from `start` to `end`."""
+
+    kind: str
+    has_depth = True
+    has_joints = False
+    frame_id = "camera_depth_optical_frame"
+    length: int  # moments in the whole recording
+
+    def __init__(self, path: Path, settings: ReadSettings) -> None:
+        self.path, self.settings = path, settings
+        self._intrinsics = Intrinsics.parse(settings.intrinsics) if settings.intrinsics else None
+
+    def __iter__(self) -> Iterator[Moment]:
+        settings, first, found = self.settings, None, False
+        for moment in self._moments():
+            first = moment.stamp if first is None else first
+            elapsed = round(moment.stamp - first, 6)
+            if settings.end and elapsed > settings.end:
+                break
+            if not settings.start or elapsed >= settings.start:
+                stamp, found = join_stamp(*split_stamp(moment.stamp)), True
+                yield Moment(
+                    stamp, moment.frame and replace(moment.frame, stamp=stamp), moment.skeletons
+                )
+        if not found:
+            advice = "record it again" if first is None else "check the start and end times"
+            raise InputError(f"{self.path} has no frames to read; {advice}")
+
+    def with_depth(self) -> Recording:
+        if not self.has_depth:
+            raise InputError(
+                f"{self.path} has joints but no depth; give a recording with depth images"
+            )
+        return self
+
+    def notes(self) -> dict[str, str]:
+        """What is particular to this recording, for `inspect`."""
+        return {}
+
+    @abstractmethod
+    def _moments(self) -> Iterator[Moment]: ...
+
+    def _no_intrinsics(self) -> InputError:
+        return InputError(
+            f"{self.path} has no intrinsics for its depth; give --intrinsics fx,fy,cx,cy "
+            "(intrinsics:= in a launch)"
+        )

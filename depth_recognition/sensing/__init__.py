@@ -1,0 +1,1 @@
+"""Depth frames, intrinsics, encodings and skeletons."""

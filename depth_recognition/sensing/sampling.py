@@ -1,0 +1,140 @@
+"""Resampling depth, so that later stages see the same thing from every camera and distance."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numba import njit
+
+from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN, DepthFrame
+
+COARSE_FOCAL = 143.0
+_COARSE_MAX_SIDE = 384
+_SAME_SURFACE_MM = 30
+CHANNELS = 4
+
+
+def coarse_view(frame: DepthFrame) -> DepthFrame:
+    """The frame at a focal length of `COARSE_FOCAL`: about 160x120 for a 60 degree lens."""
+    camera, (height, width) = frame.intrinsics, frame.depth.shape
+    columns = min(max(round(width * COARSE_FOCAL / camera.fx), 1), _COARSE_MAX_SIDE)
+    rows = min(max(round(height * COARSE_FOCAL / camera.fy), 1), _COARSE_MAX_SIDE)
+    depth = cv2.resize(frame.depth, (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
+    depth[depth == NO_RETURN] = 0
+    return DepthFrame(depth, camera.scaled(columns / width, rows / height), frame.stamp)
+
+
+@dataclass(frozen=True)
+class Window:
+    """A square `width` metres wide and `size` pixels wide, placed at a 3D point.
+
+    Window coordinates are metres from that point: across and down the window as seen at the
+    point's depth, and along the optical axis. `roll` turns the window clockwise in the image.
+    """
+
+    width: float
+    size: int
+
+    @property
+    def pixel(self) -> float:
+        return self.width / self.size
+
+    def sample(self, frame: DepthFrame, centre: np.ndarray, roll: float = 0.0) -> np.ndarray:
+        """(size, size) float32 depth relative to `centre`, NaN where there is none."""
+        camera, (x, y, z) = frame.intrinsics, centre.tolist()
+        return _sample(
+            frame.depth,
+            camera.cx + camera.fx * x / z,
+            camera.cy + camera.fy * y / z,
+            z,
+            camera.fx * self.pixel / z,
+            camera.fy * self.pixel / z,
+            float(roll),
+            self.size,
+        )
+
+
+def to_window(points: np.ndarray, centre: np.ndarray, roll: float = 0.0) -> np.ndarray:
+    """(..., 3) camera points to the coordinates of a window at `centre`."""
+    lateral = points[..., :2] * (centre[2] / np.maximum(points[..., 2:], 0.05)) - centre[:2]
+    return np.concatenate([lateral @ _turn(roll), points[..., 2:] - centre[2]], axis=-1)
+
+
+def from_window(offsets: np.ndarray, centre: np.ndarray, roll: float = 0.0) -> np.ndarray:
+    """The inverse of `to_window`."""
+    z = np.maximum(offsets[..., 2:] + centre[2], 0.05)
+    lateral = offsets[..., :2] @ _turn(roll).T + centre[:2]
+    return np.concatenate([lateral * (z / centre[2]), z], axis=-1)
+
+
+def _turn(roll: float) -> np.ndarray:
+    cos, sin = math.cos(roll), math.sin(roll)
+    return np.array([[cos, -sin], [sin, cos]])
+
+
+@njit(cache=True)
+def _sample(
+    depth: np.ndarray,
+    u: float,
+    v: float,
+    z: float,
+    step_u: float,
+    step_v: float,
+    roll: float,
+    size: int,
+) -> np.ndarray:
+    """Bilinear inside a surface and nearest at its edges, so no depth is invented between two."""
+    height, width = depth.shape
+    out = np.full((size, size), np.nan, np.float32)
+    cos, sin, middle = math.cos(roll), math.sin(roll), (size - 1) / 2
+    for row in range(size):
+        for column in range(size):
+            across, down = column - middle, row - middle
+            x = u + (cos * across - sin * down) * step_u
+            y = v + (sin * across + cos * down) * step_v
+            if not (0 <= x < width - 1 and 0 <= y < height - 1):
+                continue
+            left, top = np.uint32(x), np.uint32(y)
+            right, bottom = np.uint32(left + 1), np.uint32(top + 1)
+            a, b = np.int32(depth[top, left]), np.int32(depth[top, right])
+            c, d = np.int32(depth[bottom, left]), np.int32(depth[bottom, right])
+            s, t = x - left, y - top
+            if max(a, b, c, d) - min(a, b, c, d) < _SAME_SURFACE_MM:
+                value = float((a + (b - a) * s) * (1 - t) + (c + (d - c) * s) * t)
+            else:
+                value = float((a if s < 0.5 else b) if t < 0.5 else (c if s < 0.5 else d))
+            if _SAME_SURFACE_MM < value < NO_RETURN - _SAME_SURFACE_MM:
+                out[row, column] = value * MILLIMETRE - z
+    return out
+
+
+@njit(cache=True)
+def surface_channels(patches: np.ndarray, reach: float, step: float) -> np.ndarray:
+    """What the networks see: (N, H, W) relative depths to (N, 4, H, W).
+
+    The channels are presence (1 within `reach` of zero, -1 in front, 0 behind or missing), depth,
+    and its two gradients, which saturate at `step`. Treating a hole as background makes a
+    sensor's shadows, a removed background and a far wall look alike.
+    """
+    count, height, width = patches.shape
+    out = np.zeros((count, CHANNELS, height, width), np.float32)
+    far, gain = np.float32(reach), np.float32(1 / step)
+    one, zero, per_reach = np.float32(1), np.float32(0), np.float32(1 / reach)
+    solid = np.empty((height, width), np.float32)
+    for n in range(count):
+        for row in range(height):
+            for column in range(width):
+                z = patches[n, row, column]
+                seen = z < far
+                solid[row, column] = max(z, -far) if seen else far
+                out[n, 0, row, column] = (one if z > -far else -one) if seen else zero
+                out[n, 1, row, column] = 2 * max(z, -far) * per_reach if seen else zero
+        for row in range(height - 1):
+            for column in range(width - 1):
+                here = solid[row, column]
+                out[n, 2, row, column] = min(max((solid[row, column + 1] - here) * gain, -one), one)
+                out[n, 3, row, column] = min(max((solid[row + 1, column] - here) * gain, -one), one)
+    return out

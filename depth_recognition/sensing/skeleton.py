@@ -1,0 +1,57 @@
+"""Named 3D joints of one person."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+SIDES = ("left", "right")
+_LIMB_JOINTS = ("shoulder", "elbow", "wrist", "hand", "hip", "knee", "ankle", "foot")
+JOINT_NAMES = (
+    "head",
+    "neck",
+    "spine",
+    "pelvis",
+    *(f"{side}_{joint}" for side in SIDES for joint in _LIMB_JOINTS),
+)
+JOINT = {name: index for index, name in enumerate(JOINT_NAMES)}
+MIRRORED_JOINTS = np.r_[0:4, 12:20, 4:12]
+BONES = tuple(
+    (JOINT[chain[link]], JOINT[chain[link + 1]])
+    for chain in (
+        JOINT_NAMES[:4],
+        *(("neck", *(f"{side}_{joint}" for joint in _LIMB_JOINTS[:4])) for side in SIDES),
+        *(("pelvis", *(f"{side}_{joint}" for joint in _LIMB_JOINTS[4:])) for side in SIDES),
+    )
+    for link in range(len(chain) - 1)
+)
+POSTURES = ("standing", "sitting", "crouching", "lying")
+UNKNOWN = "unknown"
+NO_TRACK = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """`joints` is (20, 3) metres in the optical frame, in `JOINT_NAMES` order, NaN if missing.
+
+    `confidence` is (20,): the chance that each joint is within 10 cm of the truth.
+    """
+
+    track_id: int
+    joints: np.ndarray
+    confidence: np.ndarray
+    posture: str = UNKNOWN
+
+    @classmethod
+    def from_named(cls, track_id: int, names: Sequence[str], points: np.ndarray) -> Skeleton:
+        """Take joints in any order; names that are not ours are left out."""
+        joints = np.full((len(JOINT_NAMES), 3), np.nan)
+        for name, point in zip(names, points, strict=True):
+            if name in JOINT and np.isfinite(point).all() and point[2] > 0:
+                joints[JOINT[name]] = point
+        return cls(track_id, joints, np.isfinite(joints[:, 2]).astype(float))
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.joints[JOINT[name]]

@@ -1,0 +1,17 @@
+"""Seconds to and from ROS stamps, in one way, so that live and offline results agree exactly."""
+
+from typing import Any
+
+
+def split_stamp(seconds: float) -> tuple[int, int]:
+    whole = int(seconds // 1)
+    carry, nanoseconds = divmod(round((seconds - whole) * 1e9), 1_000_000_000)
+    return whole + carry, nanoseconds
+
+
+def join_stamp(seconds: int, nanoseconds: int) -> float:
+    return seconds + nanoseconds / 1e9
+
+
+def header_seconds(header: Any) -> float:
+    return join_stamp(header.stamp.sec, header.stamp.nanosec)
