@@ -1,0 +1,1 @@
+"""Simulated people, rooms and depth sensors: the source of all shipped weights."""

@@ -1,0 +1,137 @@
+"""The four networks. Each is sized for a fraction of a millisecond on one CPU core."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from depth_recognition.bodies.inputs import BODY_WINDOW
+from depth_recognition.sensing.sampling import CHANNELS
+from depth_recognition.sensing.skeleton import JOINT_NAMES, POSTURES
+from simulation.hand_shapes import POSES
+
+JOINTS = len(JOINT_NAMES)
+HAND_FEATURES = 192
+
+
+def conv(
+    inputs: int, outputs: int, stride: int = 1, kernel: int = 3, padding: int = 1
+) -> nn.Module:
+    layer = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def dense(inputs: int, outputs: int) -> nn.Module:
+    layer = nn.Linear(inputs, outputs, bias=False)
+    return nn.Sequential(nn.Flatten(), layer, nn.BatchNorm1d(outputs), nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.branch = conv(channels, channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.branch(x)
+
+
+def halving(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(conv(inputs, outputs, 2), Residual(outputs))
+
+
+class HandLocator(nn.Module):
+    """Is a hand here, is it the right one, and where are its palm, wrist and forearm?"""
+
+    outputs = ("hand", "right", "palm", "wrist", "arm")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            conv(CHANNELS, 24, 2),
+            halving(24, 40),
+            halving(40, 64),
+            dense(1024, 128),
+            nn.Linear(128, 11),
+        )
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        y = self.layers(x)
+        return y[:, 0], y[:, 1], y[:, 2:5] * 0.05, y[:, 5:8] * 0.05, y[:, 8:]
+
+
+class HandShape(nn.Module):
+    """Pose scores, and features that must also place every finger, so they suit untaught shapes."""
+
+    outputs = ("features", "scores", "points")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk = nn.Sequential(
+            conv(CHANNELS, 16, 3, 3, 0),
+            halving(16, 32),
+            halving(32, 64),
+            halving(64, 96),
+            dense(1536, HAND_FEATURES),
+        )
+        self.scores = nn.Linear(HAND_FEATURES, len(POSES) + 1)
+        self.points = nn.Linear(HAND_FEATURES, 21 * 3)
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        features = self.trunk(x)
+        return features, self.scores(features), self.points(features).reshape(-1, 21, 3) * 0.04
+
+
+class PersonDetector(nn.Module):
+    """For each cell: is a torso here, how many cells away is its centre, and at what log depth?"""
+
+    outputs = ("cells",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(conv(CHANNELS, 24, 4, 4, 0), halving(24, 48))
+        self.wide = nn.Sequential(
+            halving(48, 72), Residual(72), Residual(72), conv(72, 48, 1, 1, 0)
+        )
+        self.head = nn.Sequential(conv(48, 40), nn.Conv2d(40, 4, 1))
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        fine = self.fine(x)
+        return (self.head(fine + functional.interpolate(self.wide(fine), scale_factor=2.0)),)
+
+
+class JointRegressor(nn.Module):
+    """Each joint of the person at the window's centre, as a weighted vote of 12x12 cells."""
+
+    outputs = ("joints", "confidence", "person", "posture")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(conv(CHANNELS, 32, 4, 4, 0), halving(32, 48))
+        self.wide = halving(48, 80)
+        self.whole = nn.Sequential(conv(80, 96, 2), dense(96 * 9, 256))
+        self.spread = nn.Linear(256, 24 * 36)
+        self.merge = conv(80 + 24, 64)
+        self.narrow = conv(48, 64, 1, 1, 0)
+        self.votes = nn.Sequential(conv(64, 56), nn.Conv2d(56, 4 * JOINTS, 1))
+        self.summary = nn.Linear(256, 1 + len(POSTURES))
+        self.trust = nn.Sequential(dense(256 + 2 * JOINTS, 96), nn.Linear(96, JOINTS))
+        steps = (torch.arange(12) - 5.5) * BODY_WINDOW.width / 12
+        down, across = torch.meshgrid(steps, steps, indexing="ij")
+        self.cells: Tensor
+        self.register_buffer("cells", torch.stack([across, down, 0 * down]).reshape(3, -1))
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        fine = self.fine(x)
+        wide = self.wide(fine)
+        whole = self.whole(wide)
+        wide = self.merge(torch.cat([wide, self.spread(whole).reshape(-1, 24, 6, 6)], dim=1))
+        votes = self.votes(self.narrow(fine) + functional.interpolate(wide, scale_factor=2.0))
+        votes = votes.reshape(-1, JOINTS, 4, 144)
+        weights, places = votes[:, :, 0].softmax(dim=-1), self.cells + 0.25 * votes[:, :, 1:]
+        joints = (places @ weights[..., None])[..., 0]
+        # How far the votes disagree is the best sign of a wrong joint.
+        squares = ((places * places) @ weights[..., None])[..., 0]
+        doubt = ((squares - joints * joints).sum(dim=-1).clamp(min=0) + 1e-4).log()
+        evidence = torch.cat([whole, doubt, weights.amax(dim=-1) * 4], dim=1).detach()
+        summary = self.summary(whole)
+        outputs = joints, self.trust(evidence), summary[:, 0], summary[:, 1:]
+        return (*outputs, votes[:, :, 0], places, self.cells) if self.training else outputs
