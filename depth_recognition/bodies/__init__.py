@@ -1,0 +1,1 @@
+"""People and their joints, from depth or from another tracker."""

@@ -1,0 +1,98 @@
+"""People in a single frame: one network finds trunks, and another reads the joints around each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from depth_recognition.bodies.inputs import (
+    BODY_WINDOW,
+    DETECTOR_STRIDE,
+    body_input,
+    detector_input,
+    onto_surface,
+)
+from depth_recognition.models.files import ModelFile
+from depth_recognition.models.network import Network, sigmoid, softmax
+from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.sampling import from_window
+
+_LEAST_LOGIT = -1.0
+_SAME_TRUNK = 0.27
+
+
+class Trunk(NamedTuple):
+    centre: np.ndarray
+    confidence: float
+
+
+class Estimate(NamedTuple):
+    joints: np.ndarray
+    confidence: np.ndarray
+    presence: float
+    postures: np.ndarray
+
+
+class BodyEstimator:
+    """Both methods take a `coarse_view`, and `down`: gravity in the optical frame."""
+
+    def __init__(self) -> None:
+        self._detector = Network(ModelFile.shipped("person_detector").arrays["network"])
+        self._regressor = Network(ModelFile.shipped("joint_regressor").arrays["network"])
+
+    def find_trunks(self, coarse: DepthFrame, down: np.ndarray) -> list[Trunk]:
+        """The surest first."""
+        turns = round(_roll(down) / (math.pi / 2)) % 4
+        upright = np.ascontiguousarray(np.rot90(coarse.depth, turns))
+        cells = self._detector(detector_input(DepthFrame(upright, coarse.intrinsics).depth)[None])[
+            0
+        ][0]
+        rows, columns = np.nonzero(cells[0] > _LEAST_LOGIT)
+        logits, across, below, log_depth = cells[:, rows, columns].astype(float)
+        u, v = (DETECTOR_STRIDE * (cell + 0.5) - 0.5 for cell in (columns + across, rows + below))
+        height, width = upright.shape
+        for _ in range(turns):
+            u, v, height, width = height - 1 - v, u, width, height
+        pixels = np.column_stack([u, v])
+        votes, weights = coarse.intrinsics.unproject(pixels, np.exp(log_depth)), sigmoid(logits)
+        trunks = []
+        while weights.any():
+            best = weights.argmax()
+            # Votes agree on direction far better than on depth.
+            sideways = np.hypot(*(pixels - pixels[best]).T) * votes[best, 2] / coarse.intrinsics.fx
+            agreeing = weights * (
+                np.hypot(sideways, 0.4 * (votes[:, 2] - votes[best, 2])) < _SAME_TRUNK
+            )
+            trunks.append(
+                Trunk(onto_surface(coarse, agreeing @ votes / agreeing.sum()), float(weights[best]))
+            )
+            weights = weights - agreeing
+        return trunks
+
+    def estimate(
+        self, coarse: DepthFrame, centres: Sequence[np.ndarray], down: np.ndarray
+    ) -> list[Estimate]:
+        """The person at each centre."""
+        if not centres:
+            return []
+        roll = _roll(down)
+        windows = np.array([BODY_WINDOW.sample(coarse, centre, roll) for centre in centres])
+        joints, trust, presence, posture = self._regressor(body_input(windows))
+        trust, presence, posture = sigmoid(trust).astype(float), sigmoid(presence), softmax(posture)
+        return [
+            Estimate(
+                from_window(joints[i].astype(float), centre, roll),
+                trust[i],
+                float(presence[i]),
+                posture[i],
+            )
+            for i, centre in enumerate(centres)
+        ]
+
+
+def _roll(down: np.ndarray) -> float:
+    """How far the world is turned clockwise in the image; 0 if the camera looks straight down."""
+    return math.atan2(-down[0], down[1]) if math.hypot(down[0], down[1]) > 0.3 else 0.0

@@ -1,0 +1,165 @@
+"""The depth-only body tracker."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from depth_recognition.bodies.estimation import BodyEstimator, Estimate, Trunk
+from depth_recognition.bodies.inputs import onto_surface
+from depth_recognition.bodies.tracks import TRUNK, Track
+from depth_recognition.sensing.frames import BLANK, DepthFrame
+from depth_recognition.sensing.placement import UPRIGHT, Placement
+from depth_recognition.sensing.sampling import coarse_view
+from depth_recognition.sensing.skeleton import NO_TRACK, Skeleton
+from depth_recognition.settings import Settings, setting
+
+_GATE, _GATE_GROWTH, _WIDEST_GATE = 0.4, 1.2, 1.3  # metres, per second unseen, at most
+_SAME_PERSON = 0.2
+_STILL_THERE = 0.5
+_HIDDEN_CLAIM = 0.7  # against 1 for a track that was seen in the last frame
+_LONGEST_REST = 0.075  # seconds that a visible person may go unmeasured
+_LONGEST_UNDETECTED = 1.0
+_COURSE = 0.3  # seconds past their last sighting that tell whether someone was leaving
+_NEWCOMERS_A_FRAME = 2
+
+
+@dataclass(frozen=True)
+class TrackerSettings(Settings):
+    max_people: int = setting(6, "People tracked at once.", (1, 16))
+    min_confidence: float = setting(0.7, "How sure the tracker must be of someone new.", (0.0, 1.0))
+    memory: float = setting(2.0, "Seconds that a hidden person keeps their track id.", (0.0, 30.0))
+    measured_per_frame: int = setting(
+        3, "In a larger crowd people take turns, each measured at least every 0.1 s.", (1, 16)
+    )
+
+
+class _Measurement(NamedTuple):
+    estimate: Estimate
+    centre: np.ndarray
+    sureness: float
+
+
+class BodyTracker:
+    def __init__(self, settings: TrackerSettings | None = None) -> None:
+        self.settings = settings or TrackerSettings()
+        self._estimator, self._ids = BodyEstimator(), count(1)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget everyone. Track ids are never used twice."""
+        self._tracks: list[Track] = []
+        self._stamp = -math.inf
+
+    def warm_up(self) -> None:
+        """Load the compiled kernels now, so that the first frame does not wait for them."""
+        self._estimator.find_trunks(BLANK, UPRIGHT.down)
+        self._estimator.estimate(BLANK, [onto_surface(BLANK, np.ones(3))], UPRIGHT.down)
+
+    def track(self, frame: DepthFrame, camera: Placement = UPRIGHT) -> list[Skeleton]:
+        """The people in view. `camera` places the optical frame in a fixed one with z up."""
+        if frame.stamp < self._stamp:
+            self.reset()
+        stamp = self._stamp = frame.stamp
+        coarse = coarse_view(frame)
+        self._tracks = [t for t in self._tracks if t.visible or self._may_return(t, coarse, camera)]
+        trunks, resting = self._plan(coarse, camera)
+        measured = self._measure(coarse, camera, trunks, resting)
+        waiting = [track for track in self._tracks if track not in resting]
+        distances = [[track.distance(one.estimate, stamp) for one in measured] for track in waiting]
+        owners = self._assign(waiting, np.reshape(distances, (len(waiting), len(measured))))
+        for track in waiting:
+            track.visible = False
+        for index, measurement in enumerate(measured):
+            self._absorb(owners.get(index), measurement)
+        seen = [track for track in self._tracks if track.visible and track.id != NO_TRACK]
+        return [track.skeleton(stamp, camera) for track in seen[: self.settings.max_people]]
+
+    def _may_return(self, track: Track, coarse: DepthFrame, camera: Placement) -> bool:
+        """Someone who walked out of the picture may not: their id would go to the next to enter."""
+        if track.id == NO_TRACK or self._stamp - track.stamp > self.settings.memory:
+            return False
+        course = camera.inward(
+            track.joints[TRUNK] + track.drift(min(self._stamp, track.stamp + _COURSE))
+        )
+        pixels = coarse.intrinsics.project(course[course[:, 2] > 0.3])
+        return bool(((pixels >= 0) & (pixels < coarse.depth.shape[::-1])).all(axis=1).any())
+
+    def _plan(self, coarse: DepthFrame, camera: Placement) -> tuple[list[Trunk], list[Track]]:
+        """Where to measure, and the tracks that sit this frame out."""
+        stamp, settings = self._stamp, self.settings
+        found = self._estimator.find_trunks(coarse, camera.down)
+        places = camera.outward(np.reshape([trunk.centre for trunk in found], (-1, 3)))
+        distances = [track.distances(places, stamp) for track in self._tracks]
+        owners = self._assign(self._tracks, np.reshape(distances, (len(self._tracks), len(found))))
+        queue = sorted(owners.values(), key=lambda track: track.stamp)[
+            settings.measured_per_frame :
+        ]
+        resting = [t for t in queue if t.visible and stamp - t.stamp <= _LONGEST_REST]
+        trunks = [found[index] for index, track in owners.items() if track not in resting]
+        new = [trunk for index, trunk in enumerate(found) if index not in owners]
+        sure = sum(trunk.confidence >= settings.min_confidence for trunk in new)
+        trunks += new[
+            : min(max(sure, _NEWCOMERS_A_FRAME), max(settings.max_people - len(owners), 0))
+        ]
+        for track in self._tracks:
+            if track in owners.values():
+                track.detected = stamp
+            elif track.visible and stamp - track.detected < _LONGEST_UNDETECTED:
+                # The detector misses a frame now and then; the joints network can bridge that.
+                expected = camera.inward(track.centre + track.drift(stamp))
+                if expected[2] > 0.3:
+                    trunks.append(Trunk(onto_surface(coarse, expected), 0.0))
+        return trunks, resting
+
+    def _measure(
+        self, coarse: DepthFrame, camera: Placement, trunks: list[Trunk], resting: list[Track]
+    ) -> list[_Measurement]:
+        """Each person once, in the fixed frame."""
+        estimates = self._estimator.estimate(
+            coarse, [trunk.centre for trunk in trunks], camera.down
+        )
+        measured = [
+            _Measurement(
+                one, trunk.centre, trunk.confidence * one.presence * one.confidence[TRUNK].max()
+            )
+            for trunk, one in zip(trunks, estimates, strict=True)
+            if one.presence >= _STILL_THERE
+        ]
+        taken, kept = [track.skeleton(self._stamp, camera).joints[TRUNK] for track in resting], []
+        for estimate, centre, sureness in sorted(measured, key=lambda one: -one.sureness):
+            if not _is_among(estimate.joints[TRUNK], taken):
+                taken.append(estimate.joints[TRUNK])
+                placed = estimate._replace(joints=camera.outward(estimate.joints))
+                kept.append(_Measurement(placed, camera.outward(centre), sureness))
+        return kept
+
+    def _assign(self, tracks: list[Track], distances: np.ndarray) -> dict[int, Track]:
+        """The track that each column continues, given a row of distances for each track."""
+        unseen = np.array([self._stamp - track.stamp for track in tracks])[:, None]
+        gates = np.minimum(_GATE + _GATE_GROWTH * unseen, _WIDEST_GATE)
+        claims = [0.3 if t.id == NO_TRACK else 1.0 if t.visible else _HIDDEN_CLAIM for t in tracks]
+        gains = np.array(claims)[:, None] * (distances < gates) * np.exp(-distances / _GATE)
+        pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
+        return {column: tracks[row] for row, column in pairs if gains[row, column]}
+
+    def _absorb(self, track: Track | None, measurement: _Measurement) -> None:
+        estimate, centre, sureness = measurement
+        if track:
+            track.update(estimate, centre, self._stamp)
+        else:
+            track = Track(estimate, centre, self._stamp)
+            self._tracks.append(track)
+        if track.id == NO_TRACK and sureness >= self.settings.min_confidence:
+            track.id = next(self._ids)
+
+
+def _is_among(trunk: np.ndarray, others: list[np.ndarray]) -> bool:
+    """Two estimates of one person differ more in depth than sideways."""
+    offsets = (np.array(others).reshape(-1, *trunk.shape) - trunk) * (1, 1, 0.55)
+    return bool(((offsets * offsets).sum(axis=2) < _SAME_PERSON**2).any())

@@ -1,0 +1,78 @@
+"""One person followed over time, in whichever frame of reference is steadiest."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from depth_recognition.bodies.estimation import Estimate
+from depth_recognition.sensing.placement import Placement
+from depth_recognition.sensing.skeleton import NO_TRACK, POSTURES, Skeleton
+
+TRUNK = slice(0, 4)  # head, neck, spine and pelvis
+_ALONG_TRUNK = np.vstack([np.eye(4), [0, 0.5, 0.5, 0]])  # those joints, and the chest
+_RESTING_CUTOFF, _CUTOFF_PER_SPEED, _SPEED_CUTOFF = 1.5, 8.0, 3.0  # Hz, Hz per m/s, Hz
+_WALK_CUTOFF, _POSTURE_CUTOFF = 0.9, 1.0
+_FASTEST_WALK = 2.0
+
+
+def _share(cutoff: np.ndarray | float, elapsed: float) -> np.ndarray:
+    """How much of a new sample a low-pass filter takes."""
+    return 1 - np.exp(-math.tau * elapsed * np.asarray(cutoff))
+
+
+class Track:
+    """Joints are smoothed less the faster they move (the 1-euro filter), so they do not lag."""
+
+    def __init__(self, estimate: Estimate, centre: np.ndarray, stamp: float) -> None:
+        self.id = NO_TRACK
+        self.joints, self.confidence, _, self.postures = estimate
+        self.centre, self.stamp = centre, stamp
+        self.visible = True
+        self.detected = stamp  # when the detector last saw them
+        self.velocity = np.zeros(3)
+        self._joint_velocities = np.zeros_like(self.joints)
+
+    def drift(self, stamp: float) -> np.ndarray:
+        """How far the person has probably moved since they were last measured."""
+        return self.velocity * (stamp - self.stamp)
+
+    def skeleton(self, stamp: float, camera: Placement) -> Skeleton:
+        joints = camera.inward(self.joints + self.drift(stamp))
+        return Skeleton(self.id, joints, self.confidence, POSTURES[self.postures.argmax()])
+
+    def distances(self, points: np.ndarray, stamp: float) -> np.ndarray:
+        """Of (N, 3) points from the trunk's line, since another part may show in each frame."""
+        offsets = (_ALONG_TRUNK @ self.joints[TRUNK] + self.drift(stamp))[:, None] - points
+        return np.sqrt((offsets * offsets).sum(axis=2).min(axis=0))
+
+    def distance(self, estimate: Estimate, stamp: float) -> float:
+        """Between their trunks, by the joints that both are surest of."""
+        offsets = self.joints[TRUNK] + self.drift(stamp) - estimate.joints[TRUNK]
+        weights = self.confidence[TRUNK] * estimate.confidence[TRUNK] + 0.01
+        return float(np.sqrt((offsets * offsets).sum(axis=1)) @ weights / weights.sum())
+
+    def update(self, estimate: Estimate, centre: np.ndarray, stamp: float) -> None:
+        elapsed, change = max(stamp - self.stamp, 1e-3), estimate.joints - self.joints
+        self._joint_velocities += _share(_SPEED_CUTOFF, elapsed) * (
+            change / elapsed - self._joint_velocities
+        )
+        speeds = np.sqrt((self._joint_velocities**2).sum(axis=1, keepdims=True))
+        step = _share(_RESTING_CUTOFF + _CUTOFF_PER_SPEED * speeds, elapsed) * change
+        self.joints = self.joints + step
+        walk = np.clip(step[TRUNK].mean(axis=0) / elapsed, -_FASTEST_WALK, _FASTEST_WALK)
+        # A half-hidden person's joints wander; that must not bend the course they reappear on.
+        trust = estimate.confidence[TRUNK].mean() ** 2
+        self.velocity = self.velocity + trust * _share(_WALK_CUTOFF, elapsed) * (
+            walk - self.velocity
+        )
+        self.postures = self.postures + _share(_POSTURE_CUTOFF, elapsed) * (
+            estimate.postures - self.postures
+        )
+        self.confidence, self.centre, self.stamp, self.visible = (
+            estimate.confidence,
+            centre,
+            stamp,
+            True,
+        )

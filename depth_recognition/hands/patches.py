@@ -1,0 +1,89 @@
+"""Cutting a hand out of a frame, at a fixed metric size."""
+
+import numpy as np
+from numba import njit
+
+from depth_recognition.h3df.orientation import warped
+from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.sampling import Window, surface_channels
+
+PATCH = Window(width=0.256, size=96)
+LOCATOR_WINDOW = Window(width=0.44, size=32)
+WRIST_MARGIN = 0.02
+_BALL_RADIUS = 0.15
+_RIM = 0.012
+_JUMP = 0.02
+_PACKED_UNIT, _ABSENT = 1e-4, np.iinfo(np.int16).max
+
+
+def packed(patches: np.ndarray) -> np.ndarray:
+    """For storage: int16 tenths of a millimetre."""
+    return (
+        np.nan_to_num(np.clip(patches, -3, 3) / _PACKED_UNIT, nan=_ABSENT).round().astype(np.int16)
+    )
+
+
+def unpacked(patches: np.ndarray) -> np.ndarray:
+    return np.where(patches == _ABSENT, np.float32("nan"), patches * np.float32(_PACKED_UNIT))
+
+
+def locator_input(windows: np.ndarray) -> np.ndarray:
+    return surface_channels(windows, 0.25, 0.04)
+
+
+def shape_input(patches: np.ndarray) -> np.ndarray:
+    return surface_channels(patches, _BALL_RADIUS, 0.008)
+
+
+def cut_hand(frame: DepthFrame, palm: np.ndarray, wrist: np.ndarray, arm: np.ndarray) -> np.ndarray:
+    """The hand alone as a `PATCH`: float32 metres behind `palm`, NaN elsewhere.
+
+    `wrist` is in the patch's window coordinates; `arm` points from it into the forearm.
+    """
+    patch = PATCH.sample(frame, palm)
+    normal = arm / max(float(np.linalg.norm(arm)), 1e-6)
+    _keep_hand(patch, PATCH.pixel, normal, float(normal @ wrist) + WRIST_MARGIN)
+    return patch
+
+
+def moved(patch: np.ndarray, roll: float, scale: float, shift: np.ndarray) -> np.ndarray:
+    """The patch of the same hand turned clockwise, scaled, then shifted by a 3D offset."""
+    pixels = (shift[0] / PATCH.pixel, shift[1] / PATCH.pixel)
+    return warped(patch, PATCH.size, roll, scale, pixels) * np.float32(scale) + np.float32(shift[2])
+
+
+@njit(cache=True)
+def _keep_hand(patch: np.ndarray, pixel: float, normal: np.ndarray, cut: float) -> None:
+    """Blank the forearm, flying pixels, and surfaces that enter a hand-sized ball."""
+    size = len(patch)
+    middle, stride = (size - 1) / 2, size + 2
+    z, radius = np.full(stride * stride, np.nan, np.float32), np.empty(stride * stride, np.float32)
+    for row in range(size):
+        for column in range(size):
+            x, y, depth = (column - middle) * pixel, (row - middle) * pixel, patch[row, column]
+            squared = x * x + y * y + depth * depth
+            if (
+                squared < _BALL_RADIUS**2
+                and x * normal[0] + y * normal[1] + depth * normal[2] < cut
+            ):
+                at = (row + 1) * stride + column + 1
+                z[at], radius[at] = depth, squared
+    patch[:] = np.nan
+    queue, depths = np.empty(size * size, np.int32), np.empty(size * size, np.float32)
+    for seed in range(len(z)):
+        if np.isnan(z[seed]):
+            continue
+        queue[0], depths[0], z[seed] = seed, z[seed], np.nan
+        done, count, nearest, farthest = 0, 1, np.inf, 0.0
+        while done < count:
+            at, depth = queue[done], depths[done]
+            done += 1
+            nearest, farthest = min(nearest, radius[at]), max(farthest, radius[at])
+            for neighbour in (at - 1, at + 1, at - stride, at + stride):
+                if abs(z[neighbour] - depth) < _JUMP:
+                    queue[count], depths[count], z[neighbour] = neighbour, z[neighbour], np.nan
+                    count += 1
+        holds_palm, enclosed = nearest < 0.05**2, farthest < (_BALL_RADIUS - _RIM) ** 2
+        if count >= 20 and (holds_palm or (enclosed and nearest < 0.1**2)):
+            for i in range(count):
+                patch[queue[i] // stride - 1, queue[i] % stride - 1] = depths[i]

@@ -1,0 +1,130 @@
+"""Hands from a depth frame: propose places, let a network confirm and centre them, cut them out."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from depth_recognition.hands.hand import Hand
+from depth_recognition.hands.owners import Arm, arms_of, match_arms
+from depth_recognition.hands.patches import LOCATOR_WINDOW, cut_hand, locator_input
+from depth_recognition.hands.proposals import propose_hands, stands_clear
+from depth_recognition.models.files import ModelFile
+from depth_recognition.models.network import Network, sigmoid
+from depth_recognition.sensing.frames import BLANK, DepthFrame
+from depth_recognition.sensing.sampling import coarse_view, from_window
+from depth_recognition.sensing.skeleton import UNKNOWN, Skeleton
+from depth_recognition.settings import Settings, setting
+
+_WORTH_A_SECOND_LOOK = 0.1
+_SAME_HAND = 0.1
+_SURE_OF_SIDE = 0.85
+_BENEFIT_OF_DOUBT = 0.65
+_CROP_WIDTH = 0.4
+
+
+@dataclass(frozen=True)
+class HandSettings(Settings):
+    max_range: float = setting(2.5, "Hands are cut out up to this many metres away.", (0.3, 5.0))
+    min_confidence: float = setting(0.9, "How sure a hand with no body must be.", (0.0, 1.0))
+    proposals: int = setting(4, "Places examined a frame, besides skeletons' hands.", (1, 32))
+
+
+class _Sighting(NamedTuple):
+    confidence: float
+    right: float
+    palm: np.ndarray
+    wrist: np.ndarray
+    arm: np.ndarray
+
+
+class HandSegmenter:
+    """Keeps nothing between frames."""
+
+    def __init__(self, settings: HandSettings | None = None) -> None:
+        self.settings = settings or HandSettings()
+        self._locator = Network(ModelFile.shipped("hand_locator").arrays["network"])
+
+    def warm_up(self) -> None:
+        """Load the compiled kernels now, so that the first frame does not wait for them."""
+        place = np.ones(3)
+        self.segment(BLANK)
+        self._look(BLANK, [place])
+        self._hand(BLANK, BLANK, _Sighting(1.0, 1.0, place, place, place), None)
+
+    def segment(self, frame: DepthFrame, skeletons: Sequence[Skeleton] = ()) -> list[Hand]:
+        """The hands in a frame, nearest first."""
+        settings, coarse, arms = self.settings, coarse_view(frame), arms_of(skeletons)
+        places = list(propose_hands(coarse, settings.max_range, settings.proposals))
+        places += [
+            arm.hand for arm in arms if arm.holds_up(arm.hand) and arm.hand[2] < settings.max_range
+        ]
+        glimpses = _distinct(self._look(frame, places))
+        sightings = _distinct(self._look(frame, [one.palm for one in glimpses]))
+        hands, unseen = [], set(arms)
+        for sighting, arm in zip(
+            sightings, match_arms([one.palm for one in sightings], arms), strict=True
+        ):
+            # Less is asked of a hand where a skeleton, or a crop, says that there is one.
+            is_crop = sighting is sightings[0] and _is_crop(frame, sighting.palm[2])
+            expected = 1.0 if is_crop else arm.confidence if arm else 0.0
+            if sighting.confidence >= settings.min_confidence - _BENEFIT_OF_DOUBT * expected:
+                hands.append(self._hand(frame, coarse, sighting, arm))
+                unseen -= {arm}
+        hands += [
+            Hand(
+                arm.hand, arm.confidence, arm.hand[2] / frame.intrinsics.fx, arm.side, arm.skeleton
+            )
+            for arm in arms
+            if arm in unseen and arm.confidence >= 0.5
+        ]
+        return sorted(hands, key=lambda hand: hand.position[2])
+
+    def _look(self, frame: DepthFrame, places: list[np.ndarray]) -> list[_Sighting]:
+        if not places:
+            return []
+        windows = np.array([LOCATOR_WINDOW.sample(frame, place) for place in places])
+        hand, right, palm, wrist, arm = (
+            output.astype(float) for output in self._locator(locator_input(windows))
+        )
+        confidences, rights = sigmoid(hand).tolist(), sigmoid(right).tolist()
+        return [
+            _Sighting(
+                confidences[i], rights[i], from_window(palm[i], place), wrist[i] - palm[i], arm[i]
+            )
+            for i, place in enumerate(places)
+            if confidences[i] >= _WORTH_A_SECOND_LOOK
+        ]
+
+    def _hand(
+        self, frame: DepthFrame, coarse: DepthFrame, sighting: _Sighting, arm: Arm | None
+    ) -> Hand:
+        confidence, right, palm, wrist, forearm = sighting
+        side = (
+            "right" if right > _SURE_OF_SIDE else "left" if right < 1 - _SURE_OF_SIDE else UNKNOWN
+        )
+        shown = (arm is None or arm.holds_up(palm)) and stands_clear(coarse, palm)
+        return Hand(
+            palm,
+            confidence,
+            palm[2] / frame.intrinsics.fx,
+            arm.side if arm else side,
+            arm.skeleton if arm else None,
+            cut_hand(frame, palm, wrist, forearm) if shown else None,
+        )
+
+
+def _distinct(sightings: list[_Sighting]) -> list[_Sighting]:
+    kept: list[_Sighting] = []
+    for sighting in sorted(sightings, key=lambda one: -one.confidence):
+        if all(math.dist(sighting.palm, other.palm) > _SAME_HAND for other in kept):
+            kept.append(sighting)
+    return kept
+
+
+def _is_crop(frame: DepthFrame, depth: float) -> bool:
+    return max(frame.depth.shape) * depth / frame.intrinsics.fx < _CROP_WIDTH
