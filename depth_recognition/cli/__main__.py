@@ -1,0 +1,3 @@
+from depth_recognition.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,119 @@
+"""Arguments of the command. Heavy libraries are imported only once a command needs them."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from depth_recognition.errors import InputError
+
+_METHODS = ("default", "paper", "paper-svm", "paper-dense", "paper-hog")
+_RECORDING = "a ROS 2 or ROS 1 bag, a clip, or a folder of 16-bit PNGs"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message}; see {self.prog} --help\n")
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _parser() -> argparse.ArgumentParser:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument("--json", action="store_true", help="print one JSON object a line")
+    reading = common.add_argument_group("reading recordings")
+    reading.add_argument(
+        "--depth-topic", default="", metavar="TOPIC", help="for a bag that has several"
+    )
+    reading.add_argument(
+        "--intrinsics", default="", metavar="FX,FY,CX,CY", help="in place of the recording's"
+    )
+    reading.add_argument(
+        "--start", type=float, default=0.0, help="seconds to skip from the first frame"
+    )
+    reading.add_argument(
+        "--end", type=float, default=0.0, help="seconds from the first frame to stop at"
+    )
+    reading.add_argument("--fps", type=float, default=30.0, help="of a folder of PNGs (30)")
+
+    learning = argparse.ArgumentParser(add_help=False)
+    learning.add_argument("task", choices=["pose"])
+    learning.add_argument(
+        "data", type=Path, metavar="DATA", help="a folder for each label, holding recordings"
+    )
+    learning.add_argument(
+        "--method", choices=_METHODS, default="default", help="paper is H3DF with SRC"
+    )
+    learning.add_argument(
+        "--extend", action="store_true", help="keep the shipped labels beside yours"
+    )
+    learning.add_argument("--either-hand", action="store_true", help="learn each mirror image too")
+
+    parser: argparse.ArgumentParser = _Parser(
+        prog="depth-recognition", description="People, hands and gestures from depth alone."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(
+        name: str, summary: str, *parents: argparse.ArgumentParser
+    ) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=summary, description=summary, parents=[common, *parents]
+        )
+
+    train = command("train", "fit a model to labelled recordings", learning)
+    train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+
+    predict = command("predict", "label each frame of some recordings on its own")
+    predict.add_argument("model", metavar="MODEL", help="a file, or `pose` for the shipped model")
+    predict.add_argument("recordings", nargs="+", metavar="RECORDING", help=_RECORDING)
+
+    evaluate = command("evaluate", "cross-validate, leaving out one group at a time", learning)
+    evaluate.add_argument("--train-groups", type=_names, default=[], metavar="A,B")
+    evaluate.add_argument("--test-groups", type=_names, default=[], metavar="C,D")
+    evaluate.add_argument(
+        "-o", "--output", type=Path, metavar="PICTURE", help="save the confusion matrix"
+    )
+
+    run = command("run", "run the whole pipeline on a recording")
+    run.add_argument("recording", metavar="RECORDING", help=_RECORDING)
+    run.add_argument("--model", action="append", default=[], help="in place of the shipped model")
+    run.add_argument(
+        "--topics", type=_names, metavar="A,B", help="of skeletons, hands, poses, gestures"
+    )
+    run.add_argument(
+        "--video", type=Path, metavar="FILE", help="draw the results into an .mp4 or .avi"
+    )
+
+    inspect = command("inspect", "say what is usable in a recording")
+    inspect.add_argument("recording", metavar="RECORDING", help=_RECORDING)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    if "task" not in options:  # frame by frame, BLAS threads only spin
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    try:
+        from depth_recognition.cli import commands
+
+        getattr(commands, options.command)(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as when piped into `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(
+            f"error: {error}; check the path, its permissions and the free space", file=sys.stderr
+        )
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,89 @@
+"""Results as JSON objects and as text."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from depth_recognition.gestures.spotting import Gesture
+from depth_recognition.hands.hand import Hand
+from depth_recognition.pipeline import Result
+from depth_recognition.sensing.skeleton import JOINT_NAMES, Skeleton
+
+TOPICS = ("skeletons", "hands", "poses", "gestures")
+Record = dict[str, Any]
+
+
+def as_json(record: Record) -> str:
+    return json.dumps(record, allow_nan=False)
+
+
+def topic_lines(result: Result, topics: Sequence[str]) -> Iterator[tuple[Record, str]]:
+    """Each message that the nodes would publish, with a line for people to read."""
+    lists = {
+        "skeletons": lambda: [_skeleton(one) for one in result.skeletons],
+        "hands": lambda: [_hand(hand) for hand in result.hands],
+        "poses": lambda: [
+            pose._asdict() | _hand(hand) | {"confidence": pose.confidence}
+            for hand, pose in zip(result.hands, result.poses, strict=True)
+        ],
+    }
+    for topic, make in lists.items():
+        if topic in topics:
+            items = make()
+            yield (
+                {"topic": topic, "stamp": result.stamp, topic: items},
+                f"{topic}: " + ("; ".join(map(_brief, items)) or "none"),
+            )
+    if "gestures" in topics:
+        for gesture in result.gestures:
+            yield {"topic": "gestures", "stamp": result.stamp} | _gesture(gesture), str(gesture)
+
+
+def confusion_table(counts: np.ndarray, truths: Sequence[str], answers: Sequence[str]) -> str:
+    """Rows are the truth and columns the answers, numbered like the rows."""
+    names = [f"{index + 1:>3} {answer}" for index, answer in enumerate(answers)]
+    margin, cell = max(map(len, names)), max(len(str(counts.max())), 2) + 1
+    lines = [" " * margin + "".join(f"{index + 1:>{cell}}" for index in range(len(answers)))]
+    for name, row in zip(names, counts, strict=False):
+        lines.append(name.ljust(margin) + "".join(f"{count or '.':>{cell}}" for count in row))
+    return "\n".join(lines + names[len(truths) :])
+
+
+def _brief(item: Record) -> str:
+    keys = ("label", "track_id", "posture", "side", "position")
+    return ", ".join(f"{key} {item[key]}" for key in keys if key in item)
+
+
+def _point(point: np.ndarray) -> list[float]:
+    return point.round(4).tolist()
+
+
+def _skeleton(skeleton: Skeleton) -> Record:
+    known = [
+        (name, index)
+        for index, name in enumerate(JOINT_NAMES)
+        if np.isfinite(skeleton.joints[index, 2])
+    ]
+    joints, confidence = skeleton.joints.round(4).tolist(), skeleton.confidence.round(3).tolist()
+    return {
+        "track_id": skeleton.track_id,
+        "posture": skeleton.posture,
+        "joints": {name: joints[index] for name, index in known},
+        "confidence": {name: confidence[index] for name, index in known},
+    }
+
+
+def _hand(hand: Hand) -> Record:
+    return {
+        "position": _point(hand.position),
+        "side": hand.side,
+        "track_id": hand.track_id,
+        "confidence": round(hand.confidence, 3),
+        "raised": hand.patch is not None,
+    }
+
+
+def _gesture(gesture: Gesture) -> Record:
+    return vars(gesture) | {"position": _point(gesture.position), "released": gesture.released}

@@ -1,0 +1,1 @@
+"""Classifiers, pose models, and events from a stream of hands."""

@@ -1,0 +1,162 @@
+"""A pose model: the base network, trained in simulation, and a layer that users teach."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from depth_recognition.errors import InputError
+from depth_recognition.gestures.classifiers import Classifier
+from depth_recognition.gestures.pose_methods import METHODS, Features, View
+from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
+from depth_recognition.hands.patches import PATCH, shape_input, unpacked
+from depth_recognition.models.files import ModelFile
+from depth_recognition.models.network import Network, sigmoid, softmax
+from depth_recognition.settings import Settings, setting
+
+TASK = "pose"
+
+
+@dataclass(frozen=True)
+class ModelSettings(Settings):
+    pose_model: str = setting(
+        "", "A file from `depth-recognition train pose`; empty for the shipped one."
+    )
+
+
+def evidence(scores: np.ndarray) -> np.ndarray:
+    """What a confidence is read from, as (N, 3): the best score, its lead, and a constant."""
+    ranked = np.sort(scores, axis=1)
+    lead = ranked[:, -1] - ranked[:, -2] if scores.shape[1] > 1 else np.zeros(len(scores))
+    return np.column_stack([ranked[:, -1], lead, np.ones(len(scores))])
+
+
+@dataclass(frozen=True, eq=False)
+class TaughtLayer:
+    method: str
+    labels: list[str]
+    features: Features
+    classifier: Classifier
+    calibration: np.ndarray
+
+    def classify(self, view: View) -> tuple[str, float]:
+        scores = self.classifier.decision_function(self.features.vector(view)[None])
+        return self.labels[scores.argmax()], float(sigmoid(evidence(scores)[0] @ self.calibration))
+
+
+class PoseModel:
+    """A taught model holds its own copy of the network, so it outlives changes to the shipped one.
+
+    `base_labels` name the network's scores; the last score is "other". They are empty in a model
+    that knows only what it was taught.
+    """
+
+    def __init__(
+        self,
+        onnx: np.ndarray,
+        base_labels: list[str],
+        descriptor: H3DFSettings,
+        taught: TaughtLayer | None = None,
+    ) -> None:
+        self.onnx, self.base_labels, self.descriptor, self.taught = (
+            onnx,
+            base_labels,
+            descriptor,
+            taught,
+        )
+        self._network = Network(onnx)
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(self.base_labels + (self.taught.labels if self.taught else [])))
+
+    def base(self, patches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The base network's features and label probabilities for (N, 96, 96) patches."""
+        features, scores, _ = self._network(shape_input(patches))
+        return features, softmax(scores)
+
+    def classify(self, patch: np.ndarray, descriptor: np.ndarray) -> tuple[str, float]:
+        """The best label, and the chance that it is what the hand shows."""
+        features, chances = self.base(patch[None])
+        label, confidence = (
+            self.taught.classify(View(patch, descriptor, features[0])) if self.taught else ("", 0.0)
+        )
+        if self.base_labels:
+            best = chances[0, :-1].argmax()
+            shipped = float(chances[0, best])
+            if self.base_labels[best] == label:
+                return label, max(confidence, shipped)
+            # What was taught comes first: a shipped label gets only the belief that is left over.
+            if not self.taught or shipped * (1 - confidence) > confidence:
+                return self.base_labels[best], shipped * (1 - confidence)
+        return label, confidence
+
+    def save(self, path: Path) -> None:
+        self.to_file().save(path)
+
+    def to_file(self) -> ModelFile:
+        header: dict[str, Any] = {
+            "base_labels": self.base_labels,
+            "descriptor": asdict(self.descriptor),
+        }
+        arrays = {"network": self.onnx}
+        if taught := self.taught:
+            header |= {"method": taught.method, "labels": taught.labels}
+            arrays["calibration"] = taught.calibration
+            for part in ("features", "classifier"):
+                fitted = vars(getattr(taught, part))
+                arrays |= {f"{part}.{name}": np.asarray(value) for name, value in fitted.items()}
+        return ModelFile(TASK, header, arrays)
+
+    @classmethod
+    def load(cls, path: Path | str = "") -> PoseModel:
+        """The shipped model if there is no path."""
+        file = _model_file(path)
+        try:
+            header, taught = file.header, None
+            if "method" in header:
+                method = METHODS[header["method"]]
+                parts: dict[str, Any] = {
+                    "features": method.features(),
+                    "classifier": method.classifier(),
+                }
+                for key, array in file.arrays.items():
+                    part, _, name = key.partition(".")
+                    if part in parts:
+                        vars(parts[part])[name] = array if array.ndim else array.item()
+                taught = TaughtLayer(
+                    header["method"],
+                    header["labels"],
+                    **parts,
+                    calibration=file.arrays["calibration"],
+                )
+            model = cls(
+                file.arrays["network"],
+                header["base_labels"],
+                H3DFSettings(**header["descriptor"]),
+                taught,
+            )
+            # Proves that the parts fit together, and loads the kernels before the first frame.
+            patch = np.zeros((PATCH.size, PATCH.size), np.float32)
+            model.classify(patch, H3DF(model.descriptor, PATCH.width).describe(patch))
+        except Exception as error:  # ONNX Runtime's errors share no other base
+            raise InputError(f"{path} is a damaged model ({error!r:.80}); train it again") from None
+        return model
+
+
+def descriptor_of(path: Path | str) -> H3DFSettings:
+    """What a model needs from the H3DF stage, without starting its network."""
+    return H3DFSettings(**_model_file(path).header["descriptor"])
+
+
+def _model_file(path: Path | str) -> ModelFile:
+    return ModelFile.load(Path(path).expanduser(), TASK) if path else ModelFile.shipped(TASK)
+
+
+def base_sample() -> tuple[np.ndarray, np.ndarray]:
+    """The shipped model's simulated patches, and their labels: some of each, and of "other"."""
+    arrays = ModelFile.shipped(TASK).arrays
+    return unpacked(arrays["sample_patches"]), arrays["sample_labels"]

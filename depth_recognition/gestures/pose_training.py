@@ -1,0 +1,146 @@
+"""Teaching a pose model from example patches."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from depth_recognition.errors import InputError
+from depth_recognition.gestures.classifiers import OTHER, unit_rows
+from depth_recognition.gestures.pose_methods import METHODS, Method, View
+from depth_recognition.gestures.pose_model import PoseModel, TaughtLayer, base_sample, evidence
+from depth_recognition.h3df.descriptor import H3DF
+from depth_recognition.hands.patches import PATCH, moved
+
+Progress = Callable[[Sequence, str], Iterable]
+LEAST_EXAMPLES = 3
+_FOLDS = 3
+_MOST_ROWS, _MOST_CALIBRATION_ROWS, _MOST_QUERIES = 20_000, 4_000, 400
+_TOO_ALIKE = 0.8  # cosine of base features beyond which a simulated hand may show a taught shape
+
+
+def teach(
+    patches: Sequence[np.ndarray],
+    labels: Sequence[str],
+    method: str = "default",
+    extend: bool = False,
+    either_hand: bool = False,
+    progress: Progress = lambda items, _: items,
+) -> PoseModel:
+    """A model of these labels or, with `extend`, of the shipped labels too.
+
+    Keep each recording's patches together and in order: confidences are calibrated by holding out
+    runs of them.
+    """
+    for label, count in Counter(labels).items():
+        if count < LEAST_EXAMPLES:
+            raise InputError(
+                f"{label} has a raised hand in {count} frames; record at least {LEAST_EXAMPLES}"
+            )
+    names, recipe, base = sorted(set(labels)), METHODS[method], PoseModel.load()
+    targets = np.array([names.index(label) for label in labels])
+    others = _unlike(patches, targets, base, either_hand)
+    targets, patches = np.r_[targets, np.full(len(others), OTHER)], [*patches, *others]
+    variations = min(recipe.variations * max(2000 // len(patches), 1), _MOST_ROWS // len(patches))
+
+    def views(index: int) -> Iterator[View]:
+        rng = np.random.default_rng(index)
+        copies = [
+            patches[index],
+            *(_varied(patches[index], rng) for _ in range(variations * (targets[index] != OTHER))),
+        ]
+        return _views(copies + [copy[:, ::-1] for copy in copies if either_hand], recipe, base)
+
+    features = recipe.features().fit(view for index in range(len(patches)) for view in views(index))
+    described = [
+        [features.vector(view) for view in views(i)]
+        for i in progress(range(len(patches)), "describing")
+    ]
+    rows, sources = (
+        np.vstack(described),
+        np.repeat(np.arange(len(patches)), [len(one) for one in described]),
+    )
+    calibration = _calibrate(rows, sources, targets, recipe, progress)
+    taught = TaughtLayer(
+        method, names, features, recipe.classifier().fit(rows, targets[sources]), calibration
+    )
+    return PoseModel(base.onnx, base.base_labels if extend else [], recipe.descriptor, taught)
+
+
+def _varied(patch: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The same shape on another hand, or held a little differently."""
+    ramp = np.linspace(-PATCH.width / 2, PATCH.width / 2, PATCH.size)
+    lean = rng.normal(0, 0.15) * ramp + rng.normal(0, 0.15) * ramp[:, None]
+    turned = moved(patch, rng.normal(0, 0.2), rng.uniform(0.87, 1.15), rng.normal(0, 0.004, 3))
+    return turned + lean.astype(np.float32)
+
+
+def _views(patches: Sequence[np.ndarray], recipe: Method, base: PoseModel) -> Iterator[View]:
+    h3df = H3DF(recipe.descriptor, PATCH.width)
+    for patch, learned in zip(patches, base.base(np.array(patches))[0], strict=True):
+        for orientation, turned in enumerate(h3df.views(patch)):
+            yield View(patch, h3df.describe_view(turned), learned, orientation)
+
+
+def _unlike(
+    patches: Sequence[np.ndarray], targets: np.ndarray, base: PoseModel, either_hand: bool
+) -> np.ndarray:
+    """The base model's sample of hands, less those that may show a taught shape."""
+
+    def judged(hands: Iterable[np.ndarray]) -> list[np.ndarray]:
+        return [
+            np.vstack(part) for part in zip(*(base.base(one[None]) for one in hands), strict=True)
+        ]
+
+    sample, sample_labels = base_sample()
+    theirs = judged(sample)[0]
+    middle, keep = theirs.mean(axis=0), np.ones(len(sample), bool)
+    for target in np.unique(targets):
+        indices = np.flatnonzero(targets == target)
+        taught = [patches[index] for index in indices[:: len(indices) // 50 + 1]]
+        own, chances = judged(taught + [patch[:, ::-1] for patch in taught if either_hand])
+        keep &= (unit_rows(theirs - middle) @ unit_rows(own - middle).T).max(axis=1) < _TOO_ALIKE
+        for label, chance in zip(base.base_labels, chances.mean(axis=0), strict=False):
+            keep &= (sample_labels != label) | (chance < 0.5)
+    return sample[keep]
+
+
+def _calibrate(
+    rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, recipe: Method, progress: Progress
+) -> np.ndarray:
+    """Logistic weights from `evidence` to the chance of being right.
+
+    Each fold holds out a run of every label's examples, and some whole labels, which then stand
+    for the shapes that nobody taught.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    folds, rng = np.empty(len(targets), int), np.random.default_rng(0)
+    for label in np.unique(targets):
+        count = (targets == label).sum()
+        folds[targets == label] = np.arange(count) * _FOLDS // count
+    first_rows, classes = np.searchsorted(sources, np.arange(len(targets))), targets.max() + 1
+    seen, right = [], []
+    for fold in progress(range(_FOLDS), "calibrating"):
+        hidden = np.arange(classes)[fold :: _FOLDS + 1] if classes > 2 else np.empty(0, int)
+        kept = np.setdiff1d(np.arange(classes), hidden)
+        learned = np.flatnonzero(((folds != fold) & ~np.isin(targets, hidden))[sources])
+        learned = rng.permutation(learned)[:_MOST_CALIBRATION_ROWS]
+        renamed = np.where(targets == OTHER, OTHER, np.searchsorted(kept, targets))
+        classifier = recipe.classifier().fit(rows[learned], renamed[sources[learned]])
+        for group in (np.isin(targets, kept), np.isin(targets, hidden), targets == OTHER):
+            asked = rng.permutation(np.flatnonzero(group & (folds == fold)))[:_MOST_QUERIES]
+            if len(asked):
+                scores = classifier.decision_function(rows[first_rows[asked]])
+                seen.append(evidence(scores))
+                right.append(kept[scores.argmax(axis=1)] == targets[asked])
+    inputs, correct = np.vstack(seen)[:, :2], np.concatenate(right)
+    if not correct.any():
+        raise InputError(
+            "these labels cannot be told apart; check that each folder shows one shape"
+        )
+    spread = inputs.std(axis=0) + 1e-9
+    fit = LogisticRegression(class_weight="balanced").fit(inputs / spread, correct)
+    return np.r_[fit.coef_[0] / spread, fit.intercept_]

@@ -1,0 +1,164 @@
+"""From a verdict in every frame to one event for each pose that someone holds."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from depth_recognition.gestures.verdict import Verdict
+from depth_recognition.hands.hand import Hand
+from depth_recognition.sensing.skeleton import NO_TRACK
+from depth_recognition.settings import Settings, setting
+
+LOWERED, HAND_LOST, CAMERA_LOST = "lowered", "hand_lost", "camera_lost"
+_AGREEMENT = 0.75
+_SAME_HAND, _HAND_SPEED = 0.15, 2.0  # metres, and metres a second
+_LONGEST_GAP = 2.0
+_ROUNDING = 1e-3
+
+
+@dataclass(frozen=True)
+class SpottingSettings(Settings):
+    hold: float = setting(0.25, "Seconds that a pose must be held.", (0.0, 5.0))
+    max_drift: float = setting(0.035, "Metres that a still hand may move meanwhile.", (0.0, 1.0))
+    release_after: float = setting(0.4, "Seconds without the pose that release it.", (0.0, 5.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Gesture:
+    """An event. A pose gives one when it has been held, and one with a `release_reason` after."""
+
+    label: str
+    confidence: float
+    start: float
+    end: float
+    position: np.ndarray
+    side: str
+    track_id: int
+    task: str = "pose"
+    release_reason: str = ""
+
+    @property
+    def released(self) -> bool:
+        return bool(self.release_reason)
+
+    def __str__(self) -> str:
+        what = f"released ({self.release_reason})" if self.released else f"({self.confidence:.2f})"
+        owner = f"track {self.track_id}" if self.track_id != NO_TRACK else "no body"
+        return f"{self.label} {what}: {self.side} hand, {owner}, {self.position[2]:.2f} m away"
+
+
+class _Sample(NamedTuple):
+    stamp: float
+    hand: Hand
+    label: str | None
+    confidence: float
+
+
+class _Watch:
+    """One hand's recent past, and the pose that it holds."""
+
+    def __init__(self, settings: SpottingSettings, stamp: float) -> None:
+        self.settings, self.last_seen = settings, stamp
+        self.samples: deque[_Sample] = deque()
+        self.held: Gesture | None = None
+
+    def see(self, sample: _Sample) -> list[Gesture]:
+        samples, hold = self.samples, self.settings.hold - _ROUNDING
+        samples.append(sample)
+        while len(samples) > 1 and sample.stamp - samples[1].stamp >= hold:
+            samples.popleft()
+        if self.held and sample.label == self.held.label:
+            self.held = replace(self.held, end=sample.stamp, position=sample.hand.position)
+            return []
+        agreeing = [one for one in samples if one.label == sample.label]
+        if (
+            sample.label is None
+            or sample.stamp - agreeing[0].stamp < hold
+            or len(agreeing) < _AGREEMENT * len(samples)
+            or not self._still()
+        ):
+            return []
+        events, hand = self.release(LOWERED), sample.hand
+        confidence = sum(one.confidence for one in agreeing) / len(agreeing)
+        self.held = Gesture(
+            sample.label,
+            confidence,
+            agreeing[0].stamp,
+            sample.stamp,
+            hand.position,
+            hand.side,
+            hand.track_id,
+        )
+        return [*events, self.held]
+
+    def expire(self, stamp: float) -> list[Gesture]:
+        if not self.held or stamp - self.held.end <= self.settings.release_after + _ROUNDING:
+            return []
+        went_on = self.last_seen > self.held.end or not self._still()
+        return self.release(LOWERED if went_on else HAND_LOST)
+
+    def release(self, reason: str) -> list[Gesture]:
+        held, self.held = self.held, None
+        return [replace(held, release_reason=reason)] if held else []
+
+    def miss(self, hand: Hand, stamp: float) -> float:
+        """How far a hand is from this one; infinite if it cannot be the same."""
+        last = self.samples[-1]
+        distance = math.dist(hand.position, last.hand.position)
+        owners = {hand.track_id, last.hand.track_id} - {NO_TRACK}
+        reach = _SAME_HAND + (_HAND_SPEED * (stamp - self.last_seen) if len(owners) < 2 else 0)
+        return distance if distance <= reach else math.inf
+
+    def _still(self) -> bool:
+        """Still in the image, or still against its owner when they or the robot are moving."""
+        path = np.array([one.hand.position for one in self.samples])
+        paths = [path]
+        owners = [one.hand.skeleton for one in self.samples if one.hand.skeleton]
+        if len(owners) == len(path):
+            paths.append(path - [owner["neck"] for owner in owners])
+        return any(np.linalg.norm(np.ptp(one, axis=0)) <= self.settings.max_drift for one in paths)
+
+
+class PoseSpotter:
+    def __init__(self, settings: SpottingSettings | None = None) -> None:
+        self.settings = settings or SpottingSettings()
+        self._watches: list[_Watch] = []
+        self._stamp = -math.inf
+
+    def update(
+        self, stamp: float, hands: Sequence[Hand], verdicts: Sequence[Verdict]
+    ) -> list[Gesture]:
+        """Take one frame's hands, with a verdict for each."""
+        events = [] if 0 <= stamp - self._stamp <= _LONGEST_GAP else self.finish()
+        self._stamp = stamp
+        watches: dict[int, _Watch] = {}
+        pairs = [(w.miss(hand, stamp), i, w) for i, hand in enumerate(hands) for w in self._watches]
+        for miss, index, watch in sorted(pairs, key=lambda pair: pair[0]):
+            if miss < math.inf and index not in watches and watch not in watches.values():
+                watches[index] = watch
+        for index, (hand, verdict) in enumerate(zip(hands, verdicts, strict=True)):
+            if index not in watches:
+                watches[index] = _Watch(self.settings, stamp)
+                self._watches.append(watches[index])
+            watches[index].last_seen = stamp
+            label = verdict.label if verdict.accepted else None
+            events += watches[index].see(_Sample(stamp, hand, label, verdict.confidence))
+        for watch in self._watches:
+            events += watch.expire(stamp)
+            if not watch.held and watch not in watches.values():
+                # Frames without the hand count against a pose, like frames with another shape.
+                watch.see(watch.samples[-1]._replace(stamp=stamp, label=None))
+        patience = self.settings.release_after
+        self._watches = [w for w in self._watches if w.held or stamp - w.last_seen <= patience]
+        return events
+
+    def finish(self) -> list[Gesture]:
+        """Release every pose, because the frames have stopped."""
+        watches, self._watches = self._watches, []
+        return [event for watch in watches for event in watch.release(CAMERA_LOST)]
