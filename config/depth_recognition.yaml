@@ -1,0 +1,47 @@
+# Every parameter, at its default. Copy this file, change what you need, and pass it as
+# params_file:=FILE. A launch argument overrides the file. Lengths are metres, times seconds.
+
+/**/body_tracker:
+  ros__parameters:
+    max_people: 6
+    min_confidence: 0.7     # how sure the tracker must be of someone new
+    memory: 2.0             # how long a hidden person keeps their track id
+    measured_per_frame: 3   # in a larger crowd people take turns, each at least every 0.1 s
+    skeletons: ""           # another tracker's topic, to use in place of ours; /tf for OpenNI
+    fixed_frame: ""         # a TF frame with z up, such as odom, for a moving or rolled camera
+    intrinsics: ""          # "fx,fy,cx,cy", for a camera with no CameraInfo
+
+/**/hand_segmentation:
+  ros__parameters:
+    max_range: 2.5          # hands are cut out up to this far away
+    min_confidence: 0.9     # how sure a hand with no body must be
+    proposals: 4            # places examined a frame, besides skeletons' hands
+    skeleton_timeout: 0.3   # after this long without skeletons, hands are found without them
+    intrinsics: ""          # as for body_tracker
+
+/**/h3df:
+  ros__parameters:
+    pose_model: ""          # the same file as gesture_classifier's; it says what to compute
+
+/**/gesture_classifier:
+  ros__parameters:
+    pose_model: ""          # from `depth-recognition train pose`; empty for the shipped poses
+    min_confidence: 0.7     # below this, a hand shape is unknown
+    max_distance: 1.6       # no pose is accepted from farther away,
+    max_pixel: 0.005        # nor where one camera pixel covers more of the hand than this
+    hold: 0.25              # how long a pose must be held
+    max_drift: 0.035        # how far a still hand may move meanwhile
+    release_after: 0.4      # this long without the pose releases it
+    camera_timeout: 1.0     # this long without frames, by the wall clock, releases every pose
+
+/**/player:
+  ros__parameters:
+    recording: ""           # a ROS bag, a clip or a folder of 16-bit PNGs
+    rate: 1.0               # times the recorded speed
+    loop: false             # start again at the end; stamps keep rising
+    lockstep: false         # set it as a launch argument, which also tells the other nodes
+    depth_topic: ""         # for a bag that has several
+    intrinsics: ""          # "fx,fy,cx,cy", in place of the recording's own
+    start: 0.0              # time to skip from the first frame
+    end: 0.0                # time from the first frame to stop at; 0 reads all
+    fps: 30.0               # of a folder of PNGs

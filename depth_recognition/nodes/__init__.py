@@ -1,0 +1,1 @@
+"""Thin rclpy wrappers: the only part of the package that imports ROS."""

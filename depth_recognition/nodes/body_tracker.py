@@ -1,0 +1,85 @@
+"""depth, camera_info -> skeletons, bodies."""
+
+from dataclasses import dataclass
+
+import depth_recognition.msg as msg
+from depth_recognition.bodies.crops import body_crop
+from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
+from depth_recognition.nodes.conversions import body_message, skeletons_message
+from depth_recognition.nodes.depth_input import DepthInput, Stamped
+from depth_recognition.nodes.outside_skeletons import OutsideSkeletons
+from depth_recognition.nodes.stage import LATEST, StageNode, run_node
+from depth_recognition.nodes.transforms import Transforms
+from depth_recognition.sensing.placement import UPRIGHT, Placement
+from depth_recognition.sensing.skeleton import Skeleton
+from depth_recognition.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class SourceSettings(Settings):
+    skeletons: str = setting(
+        "", "Another tracker's topic, to use in place of ours; /tf for OpenNI."
+    )
+    fixed_frame: str = setting(
+        "", "A TF frame with z up, such as odom, for a moving or rolled camera."
+    )
+
+
+class BodyTrackerNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("body_tracker")
+        source, settings = self.read_settings(SourceSettings), self.read_settings(TrackerSettings)
+        self._fixed_frame, self._last_stamp, self._located = source.fixed_frame, 0.0, False
+        self._transforms = Transforms(self) if source.skeletons or source.fixed_frame else None
+        self._source: OutsideSkeletons | BodyTracker
+        if self._transforms and source.skeletons:
+            self._source = OutsideSkeletons(self, source.skeletons, self._transforms, self._publish)
+        else:
+            self._source = BodyTracker(settings)
+            self._source.warm_up()
+        self._skeletons = self.create_publisher(msg.Skeletons, "skeletons", LATEST)
+        self._bodies = self.create_publisher(msg.Bodies, "bodies", LATEST)
+        DepthInput(self, self._on_depth)
+
+    def _on_depth(self, depth: Stamped) -> None:
+        stamp = depth.content.stamp
+        if stamp < self._last_stamp:
+            self._source.reset()
+            if self._transforms:
+                self._transforms.clear()
+        self._last_stamp = stamp
+        self.count_frame(stamp)
+        if isinstance(self._source, OutsideSkeletons):
+            self._source.add(depth)
+        else:
+            self._publish(depth, self._source.track(depth.content, self._camera(depth)))
+
+    def _camera(self, depth: Stamped) -> Placement:
+        if not self._transforms:
+            return UPRIGHT
+        found = self._transforms.find(self._fixed_frame, depth.header.frame_id, depth.header.stamp)
+        if not found:
+            self.get_logger().warning(
+                f"no TF from {depth.header.frame_id} to {self._fixed_frame}; assuming a level,"
+                " still camera",
+                throttle_duration_sec=10.0,
+            )
+        if self._located != bool(found):  # the tracks are in the other frame of reference
+            self._located = bool(found)
+            self._source.reset()
+        return found or UPRIGHT
+
+    def _publish(self, depth: Stamped, skeletons: list[Skeleton]) -> None:
+        message = skeletons_message(depth.header, skeletons)
+        self._skeletons.publish(message)
+        if self._bodies.get_subscription_count():
+            crops = [body_crop(depth.content, skeleton) for skeleton in skeletons]
+            pairs = zip(message.skeletons, crops, strict=True)
+            bodies = [
+                body_message(depth.header, skeleton, crop) for skeleton, crop in pairs if crop
+            ]
+            self._bodies.publish(msg.Bodies(header=depth.header, bodies=bodies))
+
+
+def main() -> int:
+    return run_node(BodyTrackerNode)

@@ -1,0 +1,132 @@
+"""A recording -> depth, camera_info and, if it has joints, skeletons."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import rclpy
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+
+import depth_recognition.msg as msg
+from depth_recognition.errors import InputError
+from depth_recognition.nodes.conversions import (
+    image_message,
+    info_message,
+    skeletons_message,
+    time_message,
+)
+from depth_recognition.nodes.stage import LATEST, ConfiguredNode, run_node
+from depth_recognition.recordings.opening import open_recording
+from depth_recognition.recordings.recording import Moment, ReadSettings
+from depth_recognition.settings import Settings, setting
+
+_START_TIMEOUT, _FRAME_TIMEOUT, _DRAIN_TIMEOUT = 300.0, 60.0, 2.0
+_SETTLE = 0.5
+_LOOP_GAP = 0.1
+
+
+@dataclass(frozen=True)
+class PlayerSettings(Settings):
+    recording: str = setting("", "A ROS bag, a clip or a folder of 16-bit PNGs.")
+    rate: float = setting(1.0, "Times the recorded speed.", (0.01, 1000.0))
+    loop: bool = setting(False, "Start again at the end; stamps keep rising.")
+    lockstep: bool = setting(False, "Send a frame only when the last has been classified.")
+
+
+class PlayerNode(ConfiguredNode):
+    def __init__(self) -> None:
+        super().__init__("player")
+        self._settings = self.read_settings(PlayerSettings)
+        self._recording = open_recording(self._settings.recording, self.read_settings(ReadSettings))
+        self._depth = self.create_publisher(Image, "depth", LATEST)
+        self._info = self.create_publisher(CameraInfo, "camera_info", LATEST)
+        self._skeletons = (
+            self.create_publisher(msg.Skeletons, "skeletons", LATEST)
+            if self._recording.has_joints
+            else None
+        )
+        self._end = self.create_client(Trigger, "end_of_stream")
+        self._sent, self._finished, self._frame_id = Header(), True, self._recording.frame_id
+        self.create_subscription(msg.HandPoses, "poses", self._on_poses, LATEST)
+
+    def play(self) -> None:
+        if not self._wait(self._graph_is_up, _START_TIMEOUT):
+            raise InputError("the other nodes did not start; see their messages above")
+        self._pause_until(time.monotonic() + _SETTLE)  # for subscribers to find the new topics
+        offset = self._play_once(0.0)
+        while self._settings.loop:
+            offset = self._play_once(offset)
+        self._pause_until(time.monotonic() + _SETTLE)  # for the last events to be delivered
+
+    def _play_once(self, offset: float) -> float:
+        """Returns the offset at which the stamps of another pass follow on."""
+        settings, due = self._settings, time.monotonic()
+        first = last = math.nan
+        try:
+            for moment in self._recording:
+                if math.isnan(first):
+                    first = last = moment.stamp
+                due = max(due + max(moment.stamp - last, 0) / settings.rate, time.monotonic() - 0.1)
+                last = moment.stamp
+                self._pause_until(due)
+                self._send(moment, offset)
+                if settings.lockstep and not self._wait(lambda: self._finished, _FRAME_TIMEOUT):
+                    raise InputError(
+                        f"the frame at {moment.stamp} s was not classified; see the messages above"
+                    )
+        finally:
+            if rclpy.ok():
+                self._wait(lambda: self._finished, _DRAIN_TIMEOUT)
+                self._wait(self._end.call_async(Trigger.Request()).done, _DRAIN_TIMEOUT)
+        self._pause_until(due + _LOOP_GAP / settings.rate)
+        return offset + max(last - first, 0) + _LOOP_GAP
+
+    def _send(self, moment: Moment, offset: float) -> None:
+        header = self._sent = Header(
+            stamp=time_message(moment.stamp + offset), frame_id=self._frame_id
+        )
+        if self._skeletons:
+            self._skeletons.publish(skeletons_message(header, moment.skeletons or []))
+        if moment.frame:
+            self._finished = False
+            self._info.publish(info_message(header, moment.frame))
+            self._depth.publish(image_message(header, moment.frame))
+
+    def _on_poses(self, poses: msg.HandPoses) -> None:
+        self._finished |= poses.header.stamp == self._sent.stamp
+
+    def _graph_is_up(self) -> bool:
+        def listeners(topic: str) -> set[str]:
+            return {
+                one.node_name
+                for one in self.get_subscriptions_info_by_topic(self.resolve_topic_name(topic))
+            }
+
+        takers = (
+            {"hand_segmentation"}
+            if self._recording.has_joints
+            else {"hand_segmentation", "body_tracker"}
+        )
+        return (
+            takers <= listeners("depth") & listeners("camera_info")
+            and "h3df" in listeners("hands")
+            and self._end.service_is_ready()
+        )
+
+    def _wait(self, done: Callable[[], bool], timeout: float) -> bool:
+        deadline = time.monotonic() + timeout
+        while not done():
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            rclpy.spin_once(self, timeout_sec=min(left, 0.1))
+        return True
+
+    def _pause_until(self, instant: float) -> None:
+        self._wait(lambda: False, instant - time.monotonic())
+
+
+def main() -> int:
+    return run_node(PlayerNode, PlayerNode.play)

@@ -1,0 +1,43 @@
+"""Recognise gestures on a live depth topic, or on one from `ros2 bag play`."""
+
+from typing import Any
+
+from launch import LaunchDescription
+
+from depth_recognition.nodes.launching import Arguments, describe, stages
+
+
+def build(arguments: Arguments) -> list[Any]:
+    depth = "/" + arguments["depth"].strip("/")
+    beside = depth.removesuffix("/compressedDepth").removesuffix("/compressed").rpartition("/")[0]
+    topics = {
+        "depth": depth,
+        "camera_info": "/" + (arguments["camera_info"] or f"{beside}/camera_info").strip("/"),
+    }
+    camera = {"intrinsics": arguments["intrinsics"]}
+    source = {"skeletons": arguments["skeletons"], "fixed_frame": arguments["fixed_frame"]}
+    return stages(
+        arguments,
+        topics,
+        {
+            "body_tracker": camera | source,
+            "hand_segmentation": camera,
+            "h3df": {},
+            "gesture_classifier": {},
+        },
+    )
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe(
+        {
+            "depth": ("/camera/depth/image_raw", "The depth topic: raw, or compressedDepth."),
+            "camera_info": ("", "Its CameraInfo; by default the camera_info beside it."),
+            "skeletons": ("", "Another tracker's topic: Azure Kinect's, ZED's, or /tf for OpenNI."),
+            "fixed_frame": (
+                "",
+                "A TF frame with z up, such as odom, for a moving or rolled camera.",
+            ),
+        },
+        build,
+    )

@@ -1,0 +1,2 @@
+std_msgs/Header header  # the depth image's
+Hand[] hands            # nearest first

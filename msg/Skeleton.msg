@@ -1,0 +1,6 @@
+# One person. Missing joints are left out; the three lists run in step.
+uint32 track_id                  # lasts while the person is in view; never 0
+string posture                   # standing, sitting, crouching, lying or unknown
+string[] names                   # head, neck, spine, pelvis, left_shoulder, ... right_foot
+geometry_msgs/Point[] positions  # metres, in the depth image's optical frame
+float64[] confidences            # the chance that the joint is within 10 cm
