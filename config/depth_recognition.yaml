@@ -4,7 +4,7 @@
 /**/body_tracker:
   ros__parameters:
     max_people: 6
-    min_confidence: 0.7     # how sure the tracker must be of someone new
+    min_confidence: 0.85    # how sure the tracker must be of someone new
     memory: 2.0             # how long a hidden person keeps their track id
     measured_per_frame: 3   # in a larger crowd people take turns, each at least every 0.1 s
     skeletons: ""           # another tracker's topic, to use in place of ours; /tf for OpenNI
@@ -26,8 +26,8 @@
 /**/gesture_classifier:
   ros__parameters:
     pose_model: ""          # from `depth-recognition train pose`; empty for the shipped poses
-    min_confidence: 0.7     # below this, a hand shape is unknown
-    max_distance: 1.6       # no pose is accepted from farther away,
+    min_confidence: 0.6     # below this, a hand shape is unknown
+    max_distance: 1.5       # no pose is accepted from farther away (1.8 suits all but stereo),
     max_pixel: 0.005        # nor where one camera pixel covers more of the hand than this
     hold: 0.25              # how long a pose must be held
     max_drift: 0.035        # how far a still hand may move meanwhile

@@ -58,6 +58,15 @@ def _busy_arm(rng: np.random.Generator) -> Arm:
     return blend(arm, hanging_arm(rng), rng.uniform(0, 0.7)) if rng.random() < 0.15 else arm
 
 
+def reaching_arm(rng: np.random.Generator) -> Arm:
+    """Up, out or towards the camera, as arms are in gestures and sport."""
+    line = unit(rng.normal((0.05, -0.7, 0.2), (0.5, 0.4, 0.55)))
+    line[1] = min(line[1], 0.7 * line[0] + 0.15)
+    reach = unit(line) * min(rng.uniform(0.4, 1.15), 1)
+    bend = rng.normal((0.55, 0, -0.8), 0.35)
+    return Arm(reach, bend, any_fingers(rng), rng.normal((0, 0, 0.2), 0.45), rng.normal(0, 1, 3))
+
+
 def striding(phase: float, stride: float) -> list[Limb]:
     """Both legs at this point of a walk's cycle; a `stride` of 0 stands still."""
     return [

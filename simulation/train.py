@@ -18,7 +18,7 @@ EFFORT = {
     "hand_locator": (20, 7_000),
     "pose": (40, 12_000),
     "person_detector": (40, 8_000),
-    "joint_regressor": (40, 26_000),
+    "joint_regressor": (40, 29_000),
 }
 
 
@@ -34,20 +34,15 @@ def train(name: str, work: Path, shards: int, steps: int) -> ModelFile:
         shapes = rendered(work / "shapes", shards, hands.shapes)
         draw = partial(hands.shape_batch, shapes)
         network, losses = networks.HandShape(), hands.shape_losses
+    elif name == "person_detector":
+        draw = bodies.BodyBatches(rendered(work / "scenes", shards, bodies.scenes)).detector
+        network, losses = networks.PersonDetector(), bodies.detector_losses
     else:
-        batches = bodies.BodyBatches(rendered(work / "scenes", shards, bodies.scenes))
-        if name == "person_detector":
-            network, draw, losses = (
-                networks.PersonDetector(),
-                batches.detector,
-                bodies.detector_losses,
-            )
-        else:
-            network, draw, losses = (
-                networks.JointRegressor(),
-                batches.regressor,
-                bodies.regressor_losses,
-            )
+        examples = rendered(work / "scenes", shards, bodies.scenes)
+        more = rendered(work / "performers", (shards + 1) // 2, bodies.performers)
+        examples = {key: np.concatenate([examples[key], more[key]]) for key in more}
+        draw = bodies.BodyBatches(examples).regressor
+        network, losses = networks.JointRegressor(), bodies.regressor_losses
     network = fit(network, draw, losses, steps, work / f"{name}.pt")
     free_axes = (0, 2, 3) if name == "person_detector" else (0,)
     onnx = to_onnx(network, draw(np.random.default_rng(0))[0][:2], free_axes)

@@ -15,6 +15,7 @@ from depth_recognition.bodies.inputs import (
     detector_input,
     onto_surface,
 )
+from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.models.files import ModelFile
 from depth_recognition.models.network import Network, sigmoid, softmax
 from depth_recognition.sensing.frames import DepthFrame
@@ -84,7 +85,7 @@ class BodyEstimator:
         trust, presence, posture = sigmoid(trust).astype(float), sigmoid(presence), softmax(posture)
         return [
             Estimate(
-                from_window(joints[i].astype(float), centre, roll),
+                snap_hands(coarse, from_window(joints[i].astype(float), centre, roll), trust[i]),
                 trust[i],
                 float(presence[i]),
                 posture[i],

@@ -12,11 +12,12 @@ from scipy.optimize import linear_sum_assignment
 
 from depth_recognition.bodies.estimation import BodyEstimator, Estimate, Trunk
 from depth_recognition.bodies.inputs import onto_surface
+from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.bodies.tracks import TRUNK, Track
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.placement import UPRIGHT, Placement
 from depth_recognition.sensing.sampling import coarse_view
-from depth_recognition.sensing.skeleton import NO_TRACK, Skeleton
+from depth_recognition.sensing.skeleton import JOINT, NO_TRACK, Skeleton
 from depth_recognition.settings import Settings, setting
 
 _GATE, _GATE_GROWTH, _WIDEST_GATE = 0.4, 1.2, 1.3  # metres, per second unseen, at most
@@ -24,7 +25,7 @@ _SAME_PERSON = 0.2
 _STILL_THERE = 0.5
 _HIDDEN_CLAIM = 0.7  # against 1 for a track that was seen in the last frame
 _LONGEST_REST = 0.075  # seconds that a visible person may go unmeasured
-_LONGEST_UNDETECTED = 1.0
+_CREDIBLE, _LONGEST_DOUBT = 0.5, 1.0  # a track that stays less sure for this long is hidden
 _COURSE = 0.3  # seconds past their last sighting that tell whether someone was leaving
 _NEWCOMERS_A_FRAME = 2
 
@@ -32,7 +33,7 @@ _NEWCOMERS_A_FRAME = 2
 @dataclass(frozen=True)
 class TrackerSettings(Settings):
     max_people: int = setting(6, "People tracked at once.", (1, 16))
-    min_confidence: float = setting(0.7, "How sure the tracker must be of someone new.", (0.0, 1.0))
+    min_confidence: float = setting(0.85, "How sure the tracker must be of a newcomer.", (0.0, 1.0))
     memory: float = setting(2.0, "Seconds that a hidden person keeps their track id.", (0.0, 30.0))
     measured_per_frame: int = setting(
         3, "In a larger crowd people take turns, each measured at least every 0.1 s.", (1, 16)
@@ -60,6 +61,7 @@ class BodyTracker:
         """Load the compiled kernels now, so that the first frame does not wait for them."""
         self._estimator.find_trunks(BLANK, UPRIGHT.down)
         self._estimator.estimate(BLANK, [onto_surface(BLANK, np.ones(3))], UPRIGHT.down)
+        snap_hands(BLANK, np.ones((len(JOINT), 3)), np.ones(len(JOINT)))
 
     def track(self, frame: DepthFrame, camera: Placement = UPRIGHT) -> list[Skeleton]:
         """The people in view. `camera` places the optical frame in a fixed one with z up."""
@@ -108,9 +110,7 @@ class BodyTracker:
             : min(max(sure, _NEWCOMERS_A_FRAME), max(settings.max_people - len(owners), 0))
         ]
         for track in self._tracks:
-            if track in owners.values():
-                track.detected = stamp
-            elif track.visible and stamp - track.detected < _LONGEST_UNDETECTED:
+            if track.visible and track not in owners.values():
                 # The detector misses a frame now and then; the joints network can bridge that.
                 expected = camera.inward(track.centre + track.drift(stamp))
                 if expected[2] > 0.3:
@@ -155,6 +155,9 @@ class BodyTracker:
         else:
             track = Track(estimate, centre, self._stamp)
             self._tracks.append(track)
+        if sureness >= min(_CREDIBLE, self.settings.min_confidence):
+            track.last_credible = self._stamp
+        track.visible = self._stamp - track.last_credible < _LONGEST_DOUBT
         if track.id == NO_TRACK and sureness >= self.settings.min_confidence:
             track.id = next(self._ids)
 

@@ -30,7 +30,7 @@ class Track:
         self.joints, self.confidence, _, self.postures = estimate
         self.centre, self.stamp = centre, stamp
         self.visible = True
-        self.detected = stamp  # when the detector last saw them
+        self.last_credible = -math.inf
         self.velocity = np.zeros(3)
         self._joint_velocities = np.zeros_like(self.joints)
 

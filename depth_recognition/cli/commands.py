@@ -16,6 +16,7 @@ from depth_recognition import drawing, training
 from depth_recognition.cli.reports import TOPICS, Record, as_json, confusion_table, topic_lines
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.pose_model import TASK, PoseModel
+from depth_recognition.gestures.recognizer import GestureSettings
 from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.recordings.recording import ReadSettings
@@ -27,7 +28,14 @@ def train(options: Namespace) -> None:
     examples = training.read_examples(options.data, _reading(options), _progress)
     model = training.train(examples, **_learning(options))
     model.save(options.output)
-    used = sum(one.hand is not None for one in examples)
+    hands = [one.hand for one in examples if one.hand]
+    used, limits = len(hands), GestureSettings()
+    if too_far := sum(not limits.resolves(hand) for hand in hands):
+        print(
+            f"warning: {too_far} of {used} hands are too far away to be accepted in use; show poses"
+            f" within {limits.max_distance} m",
+            file=sys.stderr,
+        )
     record = {
         "model": str(options.output),
         "labels": model.labels,

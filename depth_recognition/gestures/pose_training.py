@@ -58,10 +58,8 @@ def teach(
         [features.vector(view) for view in views(i)]
         for i in progress(range(len(patches)), "describing")
     ]
-    rows, sources = (
-        np.vstack(described),
-        np.repeat(np.arange(len(patches)), [len(one) for one in described]),
-    )
+    rows = np.vstack(described)
+    sources = np.repeat(np.arange(len(patches)), [len(one) for one in described])
     calibration = _calibrate(rows, sources, targets, recipe, progress)
     taught = TaughtLayer(
         method, names, features, recipe.classifier().fit(rows, targets[sources]), calibration

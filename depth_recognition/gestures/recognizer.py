@@ -18,11 +18,14 @@ from depth_recognition.settings import setting
 
 @dataclass(frozen=True)
 class GestureSettings(SpottingSettings):
-    min_confidence: float = setting(0.7, "Below this, a hand shape is unknown.", (0.0, 1.0))
-    max_distance: float = setting(1.6, "Metres beyond which no pose is accepted.", (0.3, 5.0))
+    min_confidence: float = setting(0.6, "Below this, a hand shape is unknown.", (0.0, 1.0))
+    max_distance: float = setting(1.5, "Metres beyond which no pose is accepted.", (0.3, 5.0))
     max_pixel: float = setting(
         0.005, "Nor is one where a camera pixel covers more metres than this.", (0.001, 0.05)
     )
+
+    def resolves(self, hand: Hand) -> bool:
+        return bool(hand.position[2] <= self.max_distance and hand.resolution <= self.max_pixel)
 
 
 class GestureRecognizer:
@@ -37,11 +40,8 @@ class GestureRecognizer:
         if descriptor is None:
             descriptor = self._h3df.describe(hand.patch)
         label, confidence = self.model.classify(hand.patch, descriptor)
-        settings = self.settings
-        resolved = (
-            hand.position[2] <= settings.max_distance and hand.resolution <= settings.max_pixel
-        )
-        return Verdict(label, confidence, bool(resolved and confidence >= settings.min_confidence))
+        accepted = self.settings.resolves(hand) and confidence >= self.settings.min_confidence
+        return Verdict(label, confidence, accepted)
 
     def update(
         self,

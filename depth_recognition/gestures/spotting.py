@@ -17,6 +17,8 @@ from depth_recognition.settings import Settings, setting
 
 LOWERED, HAND_LOST, CAMERA_LOST = "lowered", "hand_lost", "camera_lost"
 _AGREEMENT = 0.75
+_SUSTAINING = 0.25  # a held pose outlasts a dip in confidence down to this
+_MOST_SAMPLES = 600
 _SAME_HAND, _HAND_SPEED = 0.15, 2.0  # metres, and metres a second
 _LONGEST_GAP = 2.0
 _ROUNDING = 1e-3
@@ -65,10 +67,22 @@ class _Watch:
 
     def __init__(self, settings: SpottingSettings, stamp: float) -> None:
         self.settings, self.last_seen = settings, stamp
-        self.samples: deque[_Sample] = deque()
+        self.samples: deque[_Sample] = deque(maxlen=_MOST_SAMPLES)
         self.held: Gesture | None = None
 
-    def see(self, sample: _Sample) -> list[Gesture]:
+    def see(self, stamp: float, hand: Hand, verdict: Verdict) -> list[Gesture]:
+        self.last_seen, (label, confidence, accepted) = stamp, verdict
+        sustained = self.held and label == self.held.label and confidence >= _SUSTAINING
+        return self._take(
+            _Sample(stamp, hand, label if accepted or sustained else None, confidence)
+        )
+
+    def overlook(self, stamp: float) -> None:
+        """A frame without the hand counts against a new pose, like one with another shape."""
+        if not self.held:
+            self._take(self.samples[-1]._replace(stamp=stamp, label=None))
+
+    def _take(self, sample: _Sample) -> list[Gesture]:
         samples, hold = self.samples, self.settings.hold - _ROUNDING
         samples.append(sample)
         while len(samples) > 1 and sample.stamp - samples[1].stamp >= hold:
@@ -146,14 +160,11 @@ class PoseSpotter:
             if index not in watches:
                 watches[index] = _Watch(self.settings, stamp)
                 self._watches.append(watches[index])
-            watches[index].last_seen = stamp
-            label = verdict.label if verdict.accepted else None
-            events += watches[index].see(_Sample(stamp, hand, label, verdict.confidence))
+            events += watches[index].see(stamp, hand, verdict)
         for watch in self._watches:
             events += watch.expire(stamp)
-            if not watch.held and watch not in watches.values():
-                # Frames without the hand count against a pose, like frames with another shape.
-                watch.see(watch.samples[-1]._replace(stamp=stamp, label=None))
+            if watch not in watches.values():
+                watch.overlook(stamp)
         patience = self.settings.release_after
         self._watches = [w for w in self._watches if w.held or stamp - w.last_seen <= patience]
         return events

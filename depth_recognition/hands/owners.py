@@ -8,7 +8,8 @@ import numpy as np
 
 from depth_recognition.sensing.skeleton import JOINT, SIDES, Skeleton
 
-_LOWEST_SHOWN = 0.35  # of the way from pelvis to neck: about the elbow of a hanging arm
+_LOWEST_SHOWN = 0.5  # of the way from pelvis to neck: above where things are carried
+_AT_THE_FACE = 0.2
 _SURE_MISS, _UNSURE_MISS = 0.25, 0.55  # metres that a skeleton's hand may be off by
 _LONGEST_ARM = 0.9
 
@@ -21,10 +22,11 @@ class Arm:
     confidence: float
 
     def holds_up(self, palm: np.ndarray) -> bool:
-        """Measured along the trunk, so that it needs no gravity. True if the trunk is unknown."""
+        """Measured along the trunk, so that it needs no gravity. Missing joints rule nothing out."""
         pelvis = self.skeleton["pelvis"]
         trunk = self.skeleton["neck"] - pelvis
-        return not (palm - pelvis) @ trunk < _LOWEST_SHOWN * (trunk @ trunk)
+        low = (palm - pelvis) @ trunk < _LOWEST_SHOWN * (trunk @ trunk)
+        return not (low or math.dist(palm, self.skeleton["head"]) < _AT_THE_FACE)
 
     def miss(self, palm: np.ndarray) -> float:
         """How far a palm is from this arm's hand; infinite if it cannot be that hand."""

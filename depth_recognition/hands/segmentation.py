@@ -66,22 +66,18 @@ class HandSegmenter:
         glimpses = _distinct(self._look(frame, places))
         sightings = _distinct(self._look(frame, [one.palm for one in glimpses]))
         hands, unseen = [], set(arms)
-        for sighting, arm in zip(
-            sightings, match_arms([one.palm for one in sightings], arms), strict=True
-        ):
+        owners = match_arms([one.palm for one in sightings], arms)
+        for sighting, owner in zip(sightings, owners, strict=True):
             # Less is asked of a hand where a skeleton, or a crop, says that there is one.
             is_crop = sighting is sightings[0] and _is_crop(frame, sighting.palm[2])
-            expected = 1.0 if is_crop else arm.confidence if arm else 0.0
+            expected = 1.0 if is_crop else owner.confidence if owner else 0.0
             if sighting.confidence >= settings.min_confidence - _BENEFIT_OF_DOUBT * expected:
-                hands.append(self._hand(frame, coarse, sighting, arm))
-                unseen -= {arm}
-        hands += [
-            Hand(
-                arm.hand, arm.confidence, arm.hand[2] / frame.intrinsics.fx, arm.side, arm.skeleton
-            )
-            for arm in arms
-            if arm in unseen and arm.confidence >= 0.5
-        ]
+                hands.append(self._hand(frame, coarse, sighting, owner))
+                unseen -= {owner}
+        for arm in arms:
+            if arm in unseen and arm.confidence >= 0.5:
+                resolution = arm.hand[2] / frame.intrinsics.fx
+                hands.append(Hand(arm.hand, arm.confidence, resolution, arm.side, arm.skeleton))
         return sorted(hands, key=lambda hand: hand.position[2])
 
     def _look(self, frame: DepthFrame, places: list[np.ndarray]) -> list[_Sighting]:

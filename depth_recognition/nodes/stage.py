@@ -80,6 +80,11 @@ class StageNode(ConfiguredNode):
     def count_frame(self, stamp: float) -> None:
         """Drops are read from gaps in the stamps, against the shortest usual gap."""
         gap, self._stamp = stamp - self._stamp, stamp
+        if self.frames and not gap:
+            self.get_logger().warning(
+                "stamps do not advance, so no pose can be held; check the driver",
+                throttle_duration_sec=_LOG_PERIOD,
+            )
         if self.frames and 0 < gap < 2:
             self._gaps.append(gap)
             if len(self._gaps) > 4:

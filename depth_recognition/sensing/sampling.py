@@ -75,7 +75,7 @@ def _turn(roll: float) -> np.ndarray:
     return np.array([[cos, -sin], [sin, cos]])
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def _sample(
     depth: np.ndarray,
     u: float,
@@ -88,24 +88,26 @@ def _sample(
 ) -> np.ndarray:
     """Bilinear inside a surface and nearest at its edges, so no depth is invented between two."""
     height, width = depth.shape
-    out = np.full((size, size), np.nan, np.float32)
+    pixels, out = depth.reshape(-1), np.full((size, size), np.nan, np.float32)
     cos, sin, middle = math.cos(roll), math.sin(roll), (size - 1) / 2
+    # Positions are in 1/65536 pixels, and indices unsigned: both keep the loop short.
+    one, next_column, next_row = 1 << 16, np.uint64(1), np.uint64(width)
+    dx, dy = int(cos * step_u * one), int(sin * step_v * one)
     for row in range(size):
+        x = int((u - (cos * middle + sin * (row - middle)) * step_u) * one) - dx
+        y = int((v - (sin * middle - cos * (row - middle)) * step_v) * one) - dy
         for column in range(size):
-            across, down = column - middle, row - middle
-            x = u + (cos * across - sin * down) * step_u
-            y = v + (sin * across + cos * down) * step_v
-            if not (0 <= x < width - 1 and 0 <= y < height - 1):
+            x, y = x + dx, y + dy
+            if not (0 <= x < (width - 1) * one and 0 <= y < (height - 1) * one):
                 continue
-            left, top = np.uint32(x), np.uint32(y)
-            right, bottom = np.uint32(left + 1), np.uint32(top + 1)
-            a, b = np.int32(depth[top, left]), np.int32(depth[top, right])
-            c, d = np.int32(depth[bottom, left]), np.int32(depth[bottom, right])
-            s, t = x - left, y - top
-            if max(a, b, c, d) - min(a, b, c, d) < _SAME_SURFACE_MM:
-                value = float((a + (b - a) * s) * (1 - t) + (c + (d - c) * s) * t)
-            else:
-                value = float((a if s < 0.5 else b) if t < 0.5 else (c if s < 0.5 else d))
+            at = np.uint64((y >> 16) * width + (x >> 16))
+            a, b = np.int64(pixels[at]), np.int64(pixels[at + next_column])
+            c, d = np.int64(pixels[at + next_row]), np.int64(pixels[at + next_row + next_column])
+            s, t = x & (one - 1), y & (one - 1)
+            if max(max(a, b), max(c, d)) - min(min(a, b), min(c, d)) >= _SAME_SURFACE_MM:
+                s, t = s >> 15 << 16, t >> 15 << 16
+            upper, lower = a * one + (b - a) * s, c * one + (d - c) * s
+            value = (upper * one + (lower - upper) * t) * 2.0**-32
             if _SAME_SURFACE_MM < value < NO_RETURN - _SAME_SURFACE_MM:
                 out[row, column] = value * MILLIMETRE - z
     return out

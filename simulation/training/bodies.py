@@ -17,8 +17,11 @@ from depth_recognition.bodies.inputs import (
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame, Intrinsics
 from depth_recognition.sensing.sampling import COARSE_FOCAL, to_window
 from depth_recognition.sensing.skeleton import JOINT, MIRRORED_JOINTS, POSTURES, SIDES
-from simulation.people import TRAINING_SEEDS
-from simulation.scenes import furniture_stock, random_figure, random_scene, shoot
+from simulation.people import TRAINING_SEEDS, person
+from simulation.poses import random_pose, reaching_arm
+from simulation.render import Mesh
+from simulation.rig import blend
+from simulation.scenes import Figure, furniture_stock, random_figure, random_scene, shoot, supported
 from simulation.sensors import Sensor
 from simulation.training.fitting import Batch, Losses
 from simulation.training.shards import Example
@@ -34,29 +37,45 @@ _CELLS = (np.mgrid[:_HEIGHT:DETECTOR_STRIDE, :_WIDTH:DETECTOR_STRIDE][::-1] + 3.
 
 
 def scenes(rng: np.random.Generator) -> Iterator[Example]:
+    """Anyone or nobody, in any posture, anywhere in clutter."""
     stock = furniture_stock(rng, 240)
     for _ in range(2000):
         count = rng.choice(_MOST_PEOPLE + 1, p=(0.14, 0.38, 0.26, 0.12, 0.1))
         figures = [random_figure(TRAINING_SEEDS, rng) for _ in range(count)]
         distance = rng.uniform(0.55, 1.8) if rng.random() < 0.25 else rng.uniform(1.6, 4.6)
-        figures, scenery, camera = random_scene(
-            figures, stock, distance, COARSE_FOCAL, (_WIDTH, _HEIGHT), rng
+        yield _example(figures, stock, distance, 0.12, rng)
+
+
+def performers(rng: np.random.Generator) -> Iterator[Example]:
+    """One person with their arms out. In `scenes` alone, the network learns too short a reach."""
+    stock = furniture_stock(rng, 60)
+    for _ in range(2000):
+        who = person(int(rng.choice(TRAINING_SEEDS)))
+        pose = random_pose(who, str(rng.choice(POSTURES[:3], p=(0.76, 0.12, 0.12))), rng)
+        side, chance = rng.integers(2), rng.random()
+        pose.arms[side] = reaching_arm(rng)
+        if chance < 0.55:
+            pose.arms[1 - side] = blend(reaching_arm(rng), pose.arms[side], 0.9 * (chance < 0.3))
+        yield _example(
+            [supported(Figure.of(who, pose), rng)], stock, rng.uniform(1.3, 4), 0.35, rng
         )
-        if rng.random() < 0.12:  # some drivers and recordings remove the background
-            scenery = []
-            figures = [replace(f, belongings=[]) if rng.random() < 0.7 else f for f in figures]
-        shot = shoot(figures, scenery, camera, Sensor.random(rng), rng)
-        joints = np.zeros((_MOST_PEOPLE, 20, 3), np.float32)
-        in_sight, postures = np.zeros((_MOST_PEOPLE, 20), bool), np.zeros(_MOST_PEOPLE, int)
-        count = len(figures)
-        joints[:count], in_sight[:count] = shot.joints, shot.in_sight
-        postures[:count] = [POSTURES.index(posture) for posture in shot.postures]
-        yield {
-            "depth": shot.frame.depth,
-            "joints": joints,
-            "in_sight": in_sight,
-            "postures": postures,
-        }
+
+
+def _example(
+    figures: list[Figure], stock: list[Mesh], distance: float, bare: float, rng: np.random.Generator
+) -> Example:
+    """`bare` is the chance of no background, as some drivers and recordings remove it."""
+    size = (_WIDTH, _HEIGHT)
+    figures, scenery, camera = random_scene(figures, stock, distance, COARSE_FOCAL, size, rng)
+    if rng.random() < bare:
+        scenery = []
+        figures = [replace(f, belongings=[]) if rng.random() < 0.7 else f for f in figures]
+    shot, count = shoot(figures, scenery, camera, Sensor.random(rng), rng), len(figures)
+    joints = np.zeros((_MOST_PEOPLE, 20, 3), np.float32)
+    in_sight, postures = np.zeros((_MOST_PEOPLE, 20), bool), np.zeros(_MOST_PEOPLE, int)
+    joints[:count], in_sight[:count] = shot.joints, shot.in_sight
+    postures[:count] = [POSTURES.index(posture) for posture in shot.postures]
+    return {"depth": shot.frame.depth, "joints": joints, "in_sight": in_sight, "postures": postures}
 
 
 class BodyBatches:
@@ -158,7 +177,7 @@ def detector_losses(outputs: tuple[Tensor, ...], targets: Tensor) -> Losses:
 def regressor_losses(
     outputs: tuple[Tensor, ...], truth: Tensor, weights: Tensor, postures: Tensor
 ) -> Losses:
-    joints, confidence, person, posture, logits, places, cells = outputs
+    joints, confidence, presence, posture, logits, places, cells = outputs
     present, bce = postures >= 0, functional.binary_cross_entropy_with_logits
 
     def cost(truth: Tensor, weights: Tensor) -> Tensor:
@@ -183,6 +202,6 @@ def regressor_losses(
         "confidence": bce(
             confidence[present], ((joints - truth)[present].norm(dim=-1) < 0.1).float()
         ),
-        "person": 0.3 * bce(person, present.float()),
+        "person": 0.3 * bce(presence, present.float()),
         "posture": 0.1 * functional.cross_entropy(posture, postures, ignore_index=-1),
     }

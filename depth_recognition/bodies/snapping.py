@@ -1,0 +1,51 @@
+"""Putting an estimated hand on the surface that the camera sees there.
+
+A hand is a few pixels to the joints network, which tends to leave it short of its true reach.
+"""
+
+import numpy as np
+from numba import njit
+
+from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
+from depth_recognition.sensing.skeleton import JOINT, SIDES
+
+_ARMS = np.array([[JOINT[f"{side}_wrist"], JOINT[f"{side}_hand"]] for side in SIDES])
+_RADIUS, _IN_FRONT, _BEHIND = 0.07, 0.25, 0.08
+_THICKNESS, _UNDER_THE_SKIN = 0.05, 0.03
+_WRIST_FOLLOWS = 0.7
+_PROBABLY_HIDDEN = 0.15  # with less confidence than this, the surface is not the hand's
+
+
+def snap_hands(coarse: DepthFrame, joints: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+    camera, joints = coarse.intrinsics, joints.copy()
+    for wrist, hand in _ARMS[confidence[_ARMS[:, 1]] > _PROBABLY_HIDDEN]:
+        shift = _to_surface(coarse.depth, joints[hand], camera.fx, camera.fy, camera.cx, camera.cy)
+        joints[hand] += shift
+        joints[wrist] += _WRIST_FOLLOWS * shift
+    return joints
+
+
+@njit(cache=True)
+def _to_surface(
+    depth: np.ndarray, point: np.ndarray, fx: float, fy: float, cx: float, cy: float
+) -> np.ndarray:
+    """The shift to the middle of the nearest surface around a point; zero if there is none."""
+    x, y, z = point
+    u, v, radius = cx + fx * x / z, cy + fy * y / z, _RADIUS * fx / max(z, 0.3)
+    around, count = np.empty((int(2 * radius + 3) ** 2, 3)), 0
+    for row in range(max(int(v - radius), 0), min(int(v + radius) + 1, depth.shape[0])):
+        for column in range(max(int(u - radius), 0), min(int(u + radius) + 1, depth.shape[1])):
+            seen = depth[row, column] * MILLIMETRE
+            if (column - u) ** 2 + (row - v) ** 2 < radius**2 and max(
+                z - _IN_FRONT, 0
+            ) < seen < z + _BEHIND:
+                around[count] = (float(column), float(row), seen)
+                count += 1
+    if count < 3:
+        return np.zeros(3)
+    front = np.sort(around[:count, 2])[count * 3 // 10]
+    near = around[:count][around[:count, 2] < front + _THICKNESS]
+    z = front + _UNDER_THE_SKIN
+    return (
+        np.array([(near[:, 0].mean() - cx) * z / fx, (near[:, 1].mean() - cy) * z / fy, z]) - point
+    )
