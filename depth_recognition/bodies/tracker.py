@@ -17,7 +17,7 @@ from depth_recognition.bodies.tracks import TRUNK, Track
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.placement import UPRIGHT, Placement
 from depth_recognition.sensing.sampling import coarse_view
-from depth_recognition.sensing.skeleton import JOINT, NO_TRACK, Skeleton
+from depth_recognition.sensing.skeleton import JOINT, NO_TRACK, POSTURES, Skeleton
 from depth_recognition.settings import Settings, setting
 
 _GATE, _GATE_GROWTH, _WIDEST_GATE = 0.4, 1.2, 1.3  # metres, per second unseen, at most
@@ -125,9 +125,7 @@ class BodyTracker:
             coarse, [trunk.centre for trunk in trunks], camera.down
         )
         measured = [
-            _Measurement(
-                one, trunk.centre, trunk.confidence * one.presence * one.confidence[TRUNK].max()
-            )
+            _Measurement(one, trunk.centre, _sureness(trunk, one))
             for trunk, one in zip(trunks, estimates, strict=True)
             if one.presence >= _STILL_THERE
         ]
@@ -160,6 +158,12 @@ class BodyTracker:
         track.visible = self._stamp - track.last_credible < _LONGEST_DOUBT
         if track.id == NO_TRACK and sureness >= self.settings.min_confidence:
             track.id = next(self._ids)
+
+
+def _sureness(trunk: Trunk, estimate: Estimate) -> float:
+    """Furniture gets doubtful joints. So do people lying down, who are excused."""
+    shape = max(estimate.confidence[TRUNK].max(), estimate.postures[POSTURES.index("lying")])
+    return float(trunk.confidence * estimate.presence * shape)
 
 
 def _is_among(trunk: np.ndarray, others: list[np.ndarray]) -> bool:

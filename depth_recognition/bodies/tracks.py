@@ -70,9 +70,4 @@ class Track:
         self.postures = self.postures + _share(_POSTURE_CUTOFF, elapsed) * (
             estimate.postures - self.postures
         )
-        self.confidence, self.centre, self.stamp, self.visible = (
-            estimate.confidence,
-            centre,
-            stamp,
-            True,
-        )
+        self.confidence, self.centre, self.stamp = estimate.confidence, centre, stamp

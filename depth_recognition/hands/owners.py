@@ -22,11 +22,13 @@ class Arm:
     confidence: float
 
     def holds_up(self, palm: np.ndarray) -> bool:
-        """Measured along the trunk, so that it needs no gravity. Missing joints rule nothing out."""
+        """Measured along the trunk, which needs no gravity. Missing joints rule nothing out."""
         pelvis = self.skeleton["pelvis"]
         trunk = self.skeleton["neck"] - pelvis
         low = (palm - pelvis) @ trunk < _LOWEST_SHOWN * (trunk @ trunk)
-        return not (low or math.dist(palm, self.skeleton["head"]) < _AT_THE_FACE)
+        # A hand that hides the head also pulls the estimate of it forward.
+        head_seen = self.skeleton.confidence[JOINT["head"]] > 0.8
+        return not (low or (head_seen and math.dist(palm, self.skeleton["head"]) < _AT_THE_FACE))
 
     def miss(self, palm: np.ndarray) -> float:
         """How far a palm is from this arm's hand; infinite if it cannot be that hand."""

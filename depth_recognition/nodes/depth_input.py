@@ -20,6 +20,7 @@ from depth_recognition.sensing.stamps import header_seconds
 from depth_recognition.settings import Settings, setting
 
 _PATIENCE = 3.0
+TF_TYPE, _TF_QUEUE = "tf2_msgs/msg/TFMessage", 100  # on /tf, each joint is a message
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,9 @@ class MatchedSubscription:
         types: tuple[str, ...],
         callback: Callable[[Any], None],
         raw: bool = False,
-        queue: int = 1,
     ) -> None:
         self.topic, self.type = node.resolve_topic_name(topic), ""
-        self._node, self._types, self._raw, self._queue = node, types, raw, queue
+        self._node, self._types, self._raw = node, types, raw
         self._callback, self._terms = node.guarded(callback), ("", False, False)
         self._subscription: Any = None
         node.on_tick(self._match)
@@ -78,7 +78,7 @@ class MatchedSubscription:
         if self._subscription:
             node.destroy_subscription(self._subscription)
         qos = QoSProfile(
-            depth=self._queue,
+            depth=_TF_QUEUE if kind == TF_TYPE else 1,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
         )

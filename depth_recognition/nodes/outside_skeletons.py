@@ -9,17 +9,13 @@ from std_msgs.msg import Header
 
 from depth_recognition.bodies import outside
 from depth_recognition.nodes.conversions import read_skeleton
-from depth_recognition.nodes.depth_input import MatchedSubscription, Stamped
+from depth_recognition.nodes.depth_input import TF_TYPE, MatchedSubscription, Stamped
 from depth_recognition.nodes.stage import StageNode
 from depth_recognition.nodes.transforms import Transforms
 from depth_recognition.sensing.placement import UPRIGHT, Placement
 from depth_recognition.sensing.skeleton import Skeleton
 
-_AZURE, _TF, _OURS = (
-    "visualization_msgs/msg/MarkerArray",
-    "tf2_msgs/msg/TFMessage",
-    "depth_recognition/msg/Skeletons",
-)
+_AZURE, _OURS = "visualization_msgs/msg/MarkerArray", "depth_recognition/msg/Skeletons"
 _ZED = ("zed_msgs/msg/ObjectsStamped", "zed_interfaces/msg/ObjectsStamped")
 _SLOP, _FRAMES_KEPT, _STALE = 0.05, 20, 0.6
 _SAME = Placement(np.eye(3), np.zeros(3))
@@ -41,7 +37,7 @@ class OutsideSkeletons:
     ) -> None:
         self._transforms, self._publish, self._tf_people = transforms, publish, outside.TfPeople()
         self._source = MatchedSubscription(
-            node, topic, (_AZURE, *_ZED, _TF, _OURS), self._on_message, queue=100
+            node, topic, (_AZURE, *_ZED, TF_TYPE, _OURS), self._on_message
         )
         self._waiting: Stamped | None = None
         self._node = node
@@ -74,7 +70,7 @@ class OutsideSkeletons:
             self._people.signalMessage(
                 Stamped(message.header, [read_skeleton(one) for one in message.skeletons])
             )
-        elif kind == _TF:
+        elif kind == TF_TYPE:
             for transform in message.transforms:
                 if people := self._tf_people.add(transform):
                     self._people.signalMessage(Stamped(transform.header, people))
@@ -98,7 +94,7 @@ class OutsideSkeletons:
                     outside.as_skeleton(
                         body,
                         {name: source.outward(point) for name, point in joints.items()},
-                        self._source.type == _TF,
+                        self._source.type == TF_TYPE,
                     ),
                 )
                 for body, joints in people.content.items()

@@ -1,0 +1,83 @@
+"""Pose accuracy on ASL Finger Spelling: `python -m benchmarks.letters DATA`."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from depth_recognition import training
+from depth_recognition.gestures.pose_methods import METHODS
+from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.gestures.recognizer import GestureRecognizer
+from depth_recognition.training import Example
+
+MATCHING = {
+    "b": "open_palm",
+    "a": "fist",
+    "s": "fist",
+    "d": "point",
+    "v": "victory",
+    "f": "ok",
+    "y": "call_me",
+}
+UNLIKE_ANY = set("cipqw")
+
+
+def shipped(examples: list[Example]) -> None:
+    recognizer = GestureRecognizer(PoseModel.load())
+    judged = [(one.label, recognizer.judge(one.hand)) for one in examples]
+    matching = np.array(
+        [(v.label == MATCHING[letter], v.accepted) for letter, v in judged if letter in MATCHING]
+    )
+    right, accepted = matching.T
+    print(
+        f"shipped poses, {len(right)} matching frames: {right.mean():.1%} right,"
+        f" {(right & accepted).mean():.1%} right and accepted, {(~right & accepted).mean():.1%}"
+        " wrong and accepted"
+    )
+    for name, letters in (
+        ("c, i, p, q, w", UNLIKE_ANY),
+        ("the other 12", {letter for letter, _ in judged} - UNLIKE_ANY - set(MATCHING)),
+    ):
+        taken = [verdict.accepted for letter, verdict in judged if letter in letters]
+        print(f"shipped poses, {len(taken)} frames of {name}: {np.mean(taken):.1%} accepted")
+
+
+def untaught(examples: list[Example]) -> None:
+    """Teach every other letter on three blocks, and show all letters of the fourth."""
+    letters, blocks = sorted({e.label for e in examples}), sorted({e.group for e in examples})
+    named, strangers = [], []
+    for turn, block in enumerate(blocks):
+        taught = letters[turn % 2 :: 2]
+        recognizer = GestureRecognizer(
+            training.train([e for e in examples if e.group != block and e.label in taught])
+        )
+        for one in examples:
+            if one.group == block:
+                verdict = recognizer.judge(one.hand)
+                if one.label in taught:
+                    named.append(verdict.accepted and verdict.label == one.label)
+                else:
+                    strangers.append(verdict.accepted)
+    print(
+        f"12 letters taught: {np.mean(named):.1%} right and accepted; {np.mean(strangers):.1%} of"
+        " untaught frames accepted"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder that holds asl_letters")
+    parser.add_argument("--only", nargs="+", choices=[*METHODS, "shipped", "untaught"])
+    options = parser.parse_args()
+    examples = training.read_examples(options.data / "asl_letters")
+    for part in options.only or ["shipped", "untaught", *METHODS]:
+        if part in METHODS:
+            folds = training.splits({one.group for one in examples})
+            print(part, training.evaluate(examples, folds, method=part).summary(), flush=True)
+        else:
+            {"shipped": shipped, "untaught": untaught}[part](examples)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+import os
+
+import pytest
+from helpers import DEMO, SHARED, performances
+from hypothesis import settings
+
+from depth_recognition.pipeline import Pipeline
+from depth_recognition.recordings.clips import write_clip
+from depth_recognition.recordings.opening import open_recording
+
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 60)
+if os.environ.get("ROS_DISTRO") == "humble":
+    os.environ["ROS_LOCALHOST_ONLY"] = "1"
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip(f"the real recordings are not in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return list(open_recording(DEMO))
+
+
+@pytest.fixture(scope="session")
+def demo_results(demo):
+    return list(Pipeline().run(demo))
+
+
+@pytest.fixture(scope="session")
+def held(demo):
+    """The demo's frames of each pose."""
+    return {
+        row["label"]: [m.frame for m in demo if float(row["start"]) <= m.stamp <= float(row["end"])]
+        for row in performances()
+    }
+
+
+@pytest.fixture(scope="session")
+def data(held, tmp_path_factory):
+    """A DATA folder of two of the demo's poses, under labels that are easily mangled."""
+    folder = tmp_path_factory.mktemp("data")
+    for label, pose in (("007", "open_palm"), ("paz y más", "victory")):
+        write_clip(folder / label / "early_1.npz", held[pose][:7])
+        write_clip(folder / label / "late_1.NPZ", held[pose][7:])
+        (folder / label / "notes.txt").write_text("a stray file")
+    return folder

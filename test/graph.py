@@ -1,0 +1,132 @@
+"""Launch files as real processes, and a node of the test's own to talk to them."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import contextmanager
+
+import rclpy
+from helpers import ROOT
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from depth_recognition import msg
+from depth_recognition.nodes.conversions import image_message, info_message, time_message
+
+KINDS = {
+    "skeletons": msg.Skeletons,
+    "bodies": msg.Bodies,
+    "hands": msg.Hands,
+    "poses": msg.HandPoses,
+    "gestures": msg.Gesture,
+}
+
+
+class Graph:
+    def __init__(self, node, folder):
+        self.node, self.namespace, self.log_file = node, node.get_namespace(), folder / "launch.log"
+        self.executor = SingleThreadedExecutor(context=node.context)
+        self.executor.add_node(node)
+        self.process, self.heard = None, {topic: [] for topic in KINDS}
+        self.helpers = []
+        for topic, kind in KINDS.items():
+            node.create_subscription(kind, topic, self.heard[topic].append, 500)
+
+    def launch(self, file, **arguments):
+        line = [
+            f"{name}:={value}"
+            for name, value in (arguments | {"namespace": self.namespace}).items()
+        ]
+        with self.log_file.open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, ROOT / "scripts/launch", file, *line],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ
+                | {"ROS_LOG_DIR": str(self.log_file.parent), "PYTHONUNBUFFERED": "1"},
+                start_new_session=True,
+            )
+
+    @property
+    def log(self):
+        return self.log_file.read_text()
+
+    def until(self, done, timeout=180, meanwhile=lambda: None):
+        deadline = time.monotonic() + timeout
+        while not done():
+            assert time.monotonic() < deadline, self.log
+            meanwhile()
+            self.spin(0.05)
+
+    def spin(self, seconds):
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            self.executor.spin_once(timeout_sec=0.01)
+
+    def finish(self):
+        self.until(lambda: self.process.poll() is not None)
+        self.spin(0.3)
+        return self.process.returncode
+
+    def events(self):
+        return [(event.label, event.release_reason) for event in self.heard["gestures"]]
+
+
+class Driver:
+    """A stand-in camera."""
+
+    def __init__(self, graph, reliable=True, with_info=True):
+        qos = QoSProfile(
+            depth=5,
+            reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        )
+        self.graph, self.stamp, self.topic = graph, 1000.0, f"{graph.namespace}/camera/image"
+        self.images = graph.node.create_publisher(Image, self.topic, qos)
+        self.infos = with_info and graph.node.create_publisher(
+            CameraInfo, "camera/camera_info", qos
+        )
+
+    def header(self, frame_id="optical", late=0.0):
+        return Header(stamp=time_message(self.stamp + late), frame_id=frame_id)
+
+    def send(self, frame, **changes):
+        self.stamp += 1 / 15
+        message = image_message(self.header(), frame)
+        for name, value in changes.items():
+            setattr(message, name, value)
+        if self.infos:
+            self.infos.publish(info_message(self.header(), frame))
+        self.images.publish(message)
+
+    def show(self, frame, until, **changes):
+        self.graph.until(until, meanwhile=lambda: self.send(frame, **changes))
+
+
+@contextmanager
+def running_graph(folder):
+    context = rclpy.Context()
+    rclpy.init(context=context)
+    graph = Graph(
+        rclpy.create_node("test", namespace=f"/t{uuid.uuid4().hex[:8]}", context=context), folder
+    )
+    try:
+        yield graph
+    finally:
+        for helper in graph.helpers:
+            helper.kill()
+            helper.wait()
+        if graph.process and graph.process.poll() is None:
+            graph.process.send_signal(signal.SIGINT)
+            try:
+                graph.process.wait(30)
+            except subprocess.TimeoutExpired:
+                os.killpg(graph.process.pid, signal.SIGKILL)
+                raise
+        graph.node.destroy_node()
+        rclpy.shutdown(context=context)

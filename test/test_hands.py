@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import CAMERA, demo_truth, performances
+
+from depth_recognition.hands.patches import PATCH, cut_hand
+from depth_recognition.hands.segmentation import HandSegmenter
+from depth_recognition.recordings.opening import open_recording
+from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.skeleton import JOINT, JOINT_NAMES, Skeleton
+from simulation import props
+from simulation.geometry import Y, Z, rotation, vec
+from simulation.render import Camera
+from simulation.scenes import shoot
+from simulation.sensors import SENSORS, Sensor
+
+
+@pytest.fixture(scope="module")
+def segmenter():
+    return HandSegmenter()
+
+
+@pytest.fixture(scope="module")
+def shown(demo):
+    """For each of the demo's poses: a frame, the true skeleton, the side and the true palm."""
+    truth, cases = demo_truth(), []
+    for row in performances():
+        index = next(i for i, moment in enumerate(demo) if moment.stamp > float(row["start"]) + 0.3)
+        skeleton = Skeleton.from_named(5, JOINT_NAMES, truth[index, 0])
+        cases.append((demo[index].frame, skeleton, row["side"], skeleton[f"{row['side']}_hand"]))
+    return cases
+
+
+def raised(hands):
+    return [hand for hand in hands if hand.patch is not None]
+
+
+def test_a_raised_hand_is_found_from_depth_alone(segmenter, shown):
+    for frame, _, _, palm in shown:
+        nearest = raised(segmenter.segment(frame))[0]
+        assert np.linalg.norm(nearest.position - palm) < 0.03
+        assert 0.005 < np.isfinite(nearest.patch).sum() * PATCH.pixel**2 < 0.025
+
+
+def test_a_skeleton_gives_the_hand_its_owner_and_side(segmenter, shown):
+    for frame, skeleton, side, _ in shown:
+        hands = segmenter.segment(frame, [skeleton])
+        assert [(hand.track_id, hand.side) for hand in raised(hands)] == [(5, side)]
+        assert sorted(hand.side for hand in hands if hand.track_id == 5) == ["left", "right"]
+
+
+def test_a_skeleton_that_misses_the_hand_does_not_move_it(segmenter, shown):
+    frame, skeleton, side, palm = shown[0]
+    joints = skeleton.joints.copy()
+    joints[JOINT[f"{side}_hand"]] += (0.1, 0.1, 0.1)
+    (hand,) = raised(segmenter.segment(frame, [replace(skeleton, joints=joints)]))
+    assert hand.track_id == 5
+    assert np.linalg.norm(hand.position - palm) < 0.03
+
+
+def test_two_hands(segmenter, shown):
+    frame, _, _, palm = shown[0]
+    far = [np.where(depth > 0, depth, 65535) for depth in (frame.depth, frame.depth[:, ::-1])]
+    hands = raised(segmenter.segment(DepthFrame(np.minimum(*far), frame.intrinsics)))
+    assert sorted(hand.position[0] for hand in hands[:2]) == pytest.approx(
+        [-abs(palm[0]), abs(palm[0])], abs=0.03
+    )
+
+
+def test_holes_and_flying_pixels(segmenter, shown):
+    frame, _, _, palm = shown[0]
+    chance = np.random.default_rng(0).random(frame.depth.shape)
+    depth = np.where(
+        chance < 0.03, 0, np.where(chance > 0.99, round(palm[2] * 1000) + 60, frame.depth)
+    )
+    clean, noisy = (
+        raised(segmenter.segment(DepthFrame(d.astype(np.uint16), frame.intrinsics)))[0]
+        for d in (frame.depth, depth)
+    )
+    assert np.linalg.norm(noisy.position - palm) < 0.03
+    assert np.isfinite(noisy.patch).sum() == pytest.approx(np.isfinite(clean.patch).sum(), rel=0.15)
+
+
+def test_the_forearm_and_a_face_behind_are_cut_off():
+    depth = np.full((480, 640), 1080, np.uint16)
+    depth[200:, 295:345] = 1000
+    patch = cut_hand(DepthFrame(depth, CAMERA), vec(0, 0, 1), wrist=vec(0, 0.06, 0), arm=Y)
+    rows = np.flatnonzero(np.isfinite(patch).any(axis=1))
+    assert (rows[[0, -1]] - 47.5) * PATCH.pixel == pytest.approx([-0.07, 0.08], abs=0.004)
+    assert np.nanmax(patch) < 0.001
+
+
+@pytest.mark.parametrize("sensor", SENSORS)
+def test_a_chair_or_a_table_edge_is_not_a_hand(segmenter, sensor):
+    rng, found = np.random.default_rng(1), 0
+    camera = Camera.looking(Z, Y - 0.3 * Z, 0, *SENSORS[sensor])
+    for piece in [props.chair, props.table] * 10:
+        furniture = piece(rng).placed(
+            rotation(Z * rng.uniform(0, 6)), vec(rng.normal(0, 0.3), 1.3, 0)
+        )
+        found += bool(segmenter.segment(shoot([], [furniture], camera, Sensor(sensor), rng).frame))
+    assert found <= 1
+
+
+def test_a_face_is_not_a_hand(segmenter, shared):
+    assert not any(
+        segmenter.segment(moment.frame)
+        for moment in open_recording(shared / "scenes/turning_head.npz")
+    )

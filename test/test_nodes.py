@@ -1,0 +1,305 @@
+import os
+import subprocess
+import sys
+from dataclasses import fields
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one up")
+
+import yaml
+from geometry_msgs.msg import Quaternion, TransformStamped, Vector3
+from graph import Driver, running_graph
+from helpers import DEMO, ROOT, command, json_lines
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+from tf2_ros import StaticTransformBroadcaster
+from visualization_msgs.msg import Marker, MarkerArray
+
+from depth_recognition.nodes.conversions import point_message, read_skeleton
+from depth_recognition.recordings.clips import write_clip
+from depth_recognition.sensing.frames import DepthFrame, Intrinsics
+from depth_recognition.sensing.placement import UPRIGHT
+from depth_recognition.sensing.skeleton import JOINT_NAMES
+from depth_recognition.sensing.stamps import header_seconds, join_stamp
+
+
+@pytest.fixture
+def graph(tmp_path):
+    with running_graph(tmp_path) as running:
+        yield running
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture(scope="module")
+def palm(demo_results):
+    """A frame of the demo's open palm, and the skeleton of whoever shows it."""
+    result = next(result for result in demo_results if result.gestures)
+    return result.frame, result.hands[0].skeleton
+
+
+def test_lockstep_gives_exactly_the_offline_events(graph, demo_results):
+    graph.launch("replay.launch.py", recording=DEMO, lockstep="true", rate=100)
+    assert graph.finish() == 0
+    live = [
+        (
+            header_seconds(e.header),
+            e.label,
+            e.confidence,
+            join_stamp(e.start.sec, e.start.nanosec),
+            e.position.z,
+            e.side,
+            e.track_id,
+            e.release_reason,
+        )
+        for e in graph.heard["gestures"]
+    ]
+    assert len(live) == 6
+    assert live == [
+        (
+            r.stamp,
+            e.label,
+            e.confidence,
+            e.start,
+            e.position[2],
+            e.side,
+            e.track_id,
+            e.release_reason,
+        )
+        for r in demo_results
+        for e in r.gestures
+    ]
+    assert [header_seconds(m.header) for m in graph.heard["poses"]] == [
+        r.stamp for r in demo_results
+    ]
+    assert {m.header.frame_id for topic in graph.heard.values() for m in topic} == {
+        "camera_depth_optical_frame"
+    }
+    assert [body.depth.encoding for body in graph.heard["bodies"][-1].bodies] == ["16UC1"] * 2
+
+
+def test_a_looping_clip_with_joints_and_a_taught_model(graph, data, held, palm, tmp_path):
+    json_lines("train", "pose", data, "-o", tmp_path / "1", "--method", "paper-svm")
+    frames = held["open_palm"]
+    write_clip(
+        tmp_path / "clip", frames, joints=[palm[1].joints] * len(frames), joint_names=JOINT_NAMES
+    )
+    graph.launch("replay.launch.py", recording=tmp_path / "clip", model=tmp_path / "1", loop="true")
+    graph.until(lambda: len(graph.events()) >= 4)
+    assert graph.events()[:4] == [("007", ""), ("007", "camera_lost")] * 2
+    assert "body_tracker" not in graph.log
+    np.testing.assert_array_equal(
+        read_skeleton(graph.heard["skeletons"][-1].skeletons[0]).joints, palm[1].joints
+    )
+    assert np.diff([header_seconds(m.header) for m in graph.heard["poses"]]).min() > 0
+
+
+def test_a_real_letter_from_a_block_that_was_not_trained_on(graph, shared, tmp_path):
+    for path in shared.glob("asl_letters/[bclvwy]/b[123]_*"):
+        (tmp_path / "data" / path.parent.name).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "data" / path.parent.name / path.name).symlink_to(path)
+    assert command("train", "pose", tmp_path / "data", "-o", tmp_path / "letters").returncode == 0
+    graph.launch(
+        "replay.launch.py", recording=shared / "asl_letters/w/b4_1.npz", model=tmp_path / "letters"
+    )
+    assert graph.finish() == 0
+    assert graph.events() == [("w", ""), ("w", "camera_lost")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"recording": "nowhere"}, "does not exist"),
+        ({"recording": DEMO, "model": ROOT / "LICENSE"}, "not a model"),
+    ],
+)
+def test_a_replay_that_cannot_start_says_why_and_fails(graph, arguments, cause):
+    graph.launch("replay.launch.py", **arguments)
+    assert graph.finish() != 0
+    assert cause in graph.log
+
+
+def test_a_live_camera_that_misbehaves(graph, palm):
+    frame = DepthFrame(palm[0].depth[::2, ::2], palm[0].intrinsics.scaled(0.5, 0.5))
+    driver = Driver(graph, reliable=False)
+    graph.launch("camera.launch.py", depth=driver.topic)
+    driver.show(frame, lambda: graph.log.count("rgb8, a colour") >= 2, encoding="rgb8")
+    for _ in range(20):
+        driver.send(frame, encoding="rgb8")
+        graph.spin(0.03)
+    assert graph.log.count("rgb8, a colour") < 10
+    driver.show(frame, graph.events)
+    graph.until(lambda: len(graph.events()) == 2)  # unplugged
+    driver.stamp = 5.0  # and back with its clock reset
+    driver.show(frame, lambda: len(graph.events()) == 3)
+    assert graph.events() == [("open_palm", ""), ("open_palm", "camera_lost"), ("open_palm", "")]
+    assert graph.heard["gestures"][-1].track_id > 0
+
+
+def test_missing_intrinsics_and_mismatched_descriptors_are_named(graph, palm, tmp_path):
+    from depth_recognition.gestures.pose_model import PoseModel
+    from depth_recognition.h3df.descriptor import H3DFSettings
+
+    model = PoseModel.load()
+    PoseModel(model.onnx, model.base_labels, H3DFSettings(rings=3)).save(tmp_path / "other")
+    settings = {
+        "/**/h3df": {"ros__parameters": {"pose_model": str(tmp_path / "other")}},
+        "/**/hand_segmentation": {
+            "ros__parameters": {"intrinsics": "575, 575, 319.5, 239.5", "max_range": 2}
+        },
+    }
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(settings))
+    driver = Driver(graph, with_info=False)
+    graph.launch("camera.launch.py", depth=driver.topic, params_file=tmp_path / "mine.yaml")
+    driver.show(palm[0], lambda: "no intrinsics" in graph.log and '"rings":3' in graph.log)
+    assert graph.heard["hands"][-1].hands[0].patch  # found with no skeletons at all
+    assert not graph.heard["poses"]
+
+
+def test_a_fixed_frame_rights_a_camera_on_its_side(graph, palm):
+    driver = Driver(graph)
+    mount = TransformStamped(header=driver.header("odom"), child_frame_id="optical")
+    mount.transform.rotation = Quaternion(x=0.0, y=0.5**0.5, z=0.0, w=0.5**0.5)  # image x is down
+    broadcaster = StaticTransformBroadcaster(graph.node)
+    broadcaster.sendTransform(mount)
+    graph.launch("camera.launch.py", depth=driver.topic, fixed_frame="odom")
+    driver.show(
+        DepthFrame(np.rot90(palm[0].depth), Intrinsics(575, 575, 239.5, 319.5)),
+        lambda: len(graph.heard["poses"]) > 15,
+    )
+    assert sorted(one.posture for one in graph.heard["skeletons"][-1].skeletons) == [
+        "sitting",
+        "standing",
+    ]
+
+
+def azure(graph, driver, skeleton, _):
+    order = {
+        0: "pelvis",
+        3: "neck",
+        5: "left_shoulder",
+        8: "left_hand",
+        12: "right_shoulder",
+        15: "right_hand",
+    }
+    publisher = graph.node.create_publisher(MarkerArray, "outside", 1)
+
+    def send():
+        markers = [
+            Marker(id=400 + i, header=driver.header("depth_camera_link", late=-0.19))
+            for i in range(32)
+        ]
+        for index, marker in enumerate(markers):
+            marker.pose.position = point_message(skeleton[order.get(index, "head")])
+        publisher.publish(MarkerArray(markers=markers))
+
+    return publisher.topic_name, send
+
+
+def openni(graph, driver, skeleton, _):
+    publisher = graph.node.create_publisher(TFMessage, "/tf", 100)
+
+    def send():
+        for name in JOINT_NAMES:
+            swapped = (
+                name.replace("left", "r")
+                .replace("right", "left")
+                .replace("r_", "right_")
+                .replace("spine", "torso")
+            )
+            transform = TransformStamped(
+                header=driver.header("openni_depth_frame", 0.004), child_frame_id=f"{swapped}_4"
+            )
+            transform.transform.translation = Vector3(
+                **dict(zip("xyz", UPRIGHT.outward(skeleton[name]).tolist(), strict=True))
+            )
+            publisher.publish(TFMessage(transforms=[transform]))
+
+    return "/tf", send
+
+
+def zed(graph, driver, skeleton, folder):
+    """Builds a stand-in for zed_msgs, with the fields that the driver documents."""
+    source, prefix = ROOT / "test/zed_msgs", folder / "install/zed_msgs"
+    build = [
+        "-m",
+        "colcon",
+        "build",
+        "--paths",
+        source,
+        "--cmake-args",
+        f"-DPython3_EXECUTABLE={sys.executable}",
+    ]
+    subprocess.run([sys.executable, *build], cwd=folder, check=True, capture_output=True)
+    site = str(next(prefix.glob("**/zed_msgs/__init__.py")).parents[1])
+    for name, path in (
+        ("PYTHONPATH", site),
+        ("AMENT_PREFIX_PATH", prefix),
+        ("LD_LIBRARY_PATH", prefix / "lib"),
+    ):
+        os.environ[name] += f":{path}"
+    points = [
+        UPRIGHT.outward(skeleton[name]).tolist()
+        for name in [
+            "pelvis",
+            *["neck"] * 11,
+            "left_shoulder",
+            "right_shoulder",
+            *["left_hand", "right_hand"] * 28,
+        ]
+    ]
+    # The new libraries load only in a new process.
+    graph.helpers.append(
+        subprocess.Popen([sys.executable, source / "stand_in.py", graph.namespace, str(points)])
+    )
+    trigger = graph.node.create_publisher(Header, "zed_trigger", 1)
+    return f"{graph.namespace}/outside", lambda: trigger.publish(
+        driver.header("zed_left_camera_frame")
+    )
+
+
+@pytest.mark.parametrize("tracker", [azure, openni, zed])
+def test_an_outside_tracker_owns_the_hand_and_hands_flow_without_it(
+    graph, palm, tracker, tmp_path, monkeypatch
+):
+    for name in ("PYTHONPATH", "AMENT_PREFIX_PATH", "LD_LIBRARY_PATH"):
+        monkeypatch.setenv(name, os.environ[name])
+    (frame, skeleton), driver, hands = palm, Driver(graph), graph.heard["hands"]
+    topic, send = tracker(graph, driver, skeleton, tmp_path)
+    graph.launch("camera.launch.py", depth=driver.topic, skeletons=topic)
+
+    def owner():
+        return hands[-1].hands[0].skeleton.track_id if hands else None
+
+    driver.show(frame, graph.events)
+    assert owner() == 0
+    graph.until(lambda: owner() == 5, meanwhile=lambda: (driver.send(frame), send()))
+    assert hands[-1].hands[0].side == "right"
+    np.testing.assert_allclose(
+        read_skeleton(hands[-1].hands[0].skeleton)["right_hand"], skeleton["right_hand"], atol=1e-5
+    )
+    driver.show(frame, lambda: owner() == 0)
+
+
+def test_the_config_file_lists_every_parameter_at_its_default():
+    from depth_recognition.nodes import (
+        body_tracker,
+        gesture_classifier,
+        h3df,
+        hand_segmentation,
+        player,
+    )
+    from depth_recognition.nodes.depth_input import CameraSettings
+    from depth_recognition.settings import Settings
+
+    config = yaml.safe_load((ROOT / "config/depth_recognition.yaml").read_text())
+    for module in (body_tracker, gesture_classifier, h3df, hand_segmentation, player):
+        kinds = [
+            kind
+            for kind in vars(module).values()
+            if isinstance(kind, type) and issubclass(kind, Settings)
+        ]
+        kinds += [CameraSettings] * hasattr(module, "DepthInput")
+        defaults = {field.name: field.default for kind in kinds for field in fields(kind)}
+        assert config[f"/**/{module.__name__.split('.')[-1]}"]["ros__parameters"] == defaults

@@ -1,0 +1,5 @@
+int16 label_id
+int8 tracking_state
+bool skeleton_available
+int8 body_format
+Skeleton3D skeleton_3d

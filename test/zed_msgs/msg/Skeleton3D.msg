@@ -1,0 +1,1 @@
+Keypoint3D[70] keypoints
