@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import CAMERA, demo_truth, performances
 
+from depth_recognition.hands.owners import arms_of
 from depth_recognition.hands.patches import PATCH, cut_hand
 from depth_recognition.hands.segmentation import HandSegmenter
 from depth_recognition.recordings.opening import open_recording
@@ -108,3 +109,20 @@ def test_a_face_is_not_a_hand(segmenter, shared):
         segmenter.segment(moment.frame)
         for moment in open_recording(shared / "scenes/turning_head.npz")
     )
+
+
+@pytest.mark.parametrize(
+    ("palm", "counts"),
+    [
+        ((0.2, 0.5, 2), False),
+        ((0.2, 0.3, 1.65), False),
+        ((0.2, 0.3, 1.25), True),
+        ((0.2, 0, 1.7), True),
+        ((0, -0.15, 1.85), False),
+    ],
+    ids=["hanging", "carrying", "held out", "raised", "at the face"],
+)
+def test_only_a_hand_that_is_held_up_counts_as_shown(palm, counts):
+    joints = np.array([(0, -0.17, 2), (0, 0, 2), (0, 0.5, 2), palm])
+    (arm,) = arms_of([Skeleton.from_named(1, ["head", "neck", "pelvis", "left_hand"], joints)])
+    assert arm.holds_up(arm.hand) == counts

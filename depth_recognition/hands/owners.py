@@ -9,6 +9,7 @@ import numpy as np
 from depth_recognition.sensing.skeleton import JOINT, SIDES, Skeleton
 
 _LOWEST_SHOWN = 0.5  # of the way from pelvis to neck: above where things are carried
+_FOREARM_REACH, _HEIGHT_PER_STRETCH = 0.45, 0.6
 _AT_THE_FACE = 0.2
 _SURE_MISS, _UNSURE_MISS = 0.25, 0.55  # metres that a skeleton's hand may be off by
 _LONGEST_ARM = 0.9
@@ -25,8 +26,10 @@ class Arm:
         """Measured along the trunk, which needs no gravity. Missing joints rule nothing out."""
         pelvis = self.skeleton["pelvis"]
         trunk = self.skeleton["neck"] - pelvis
-        low = (palm - pelvis) @ trunk < _LOWEST_SHOWN * (trunk @ trunk)
-        # A hand that hides the head also pulls the estimate of it forward.
+        height = (palm - pelvis) @ trunk / (trunk @ trunk + 1e-9)
+        # Beyond a forearm's length nothing is carried, and a slight lean changes the height a lot.
+        stretch = max(math.dist(palm, pelvis + height * trunk) - _FOREARM_REACH, 0)
+        low = height + _HEIGHT_PER_STRETCH * stretch < _LOWEST_SHOWN
         head_seen = self.skeleton.confidence[JOINT["head"]] > 0.8
         return not (low or (head_seen and math.dist(palm, self.skeleton["head"]) < _AT_THE_FACE))
 
