@@ -118,11 +118,13 @@ def test_a_face_is_not_a_hand(segmenter, shared):
         ((0.2, 0.3, 1.65), False),
         ((0.2, 0.3, 1.25), True),
         ((0.2, 0, 1.7), True),
-        ((0, -0.15, 1.85), False),
+        ((0.05, -0.05, 1.85), False),
     ],
     ids=["hanging", "carrying", "held out", "raised", "at the face"],
 )
 def test_only_a_hand_that_is_held_up_counts_as_shown(palm, counts):
-    joints = np.array([(0, -0.17, 2), (0, 0, 2), (0, 0.5, 2), palm])
-    (arm,) = arms_of([Skeleton.from_named(1, ["head", "neck", "pelvis", "left_hand"], joints)])
+    joints = np.array([(0, -0.17, 2), (0, 0, 2), (0, 0.5, 2), (0.2, 0.2, 1.85), palm])
+    (arm,) = arms_of(
+        [Skeleton.from_named(1, ["head", "neck", "pelvis", "left_elbow", "left_hand"], joints)]
+    )
     assert arm.holds_up(arm.hand) == counts

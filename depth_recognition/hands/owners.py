@@ -10,7 +10,7 @@ from depth_recognition.sensing.skeleton import JOINT, SIDES, Skeleton
 
 _LOWEST_SHOWN = 0.5  # of the way from pelvis to neck: above where things are carried
 _FOREARM_REACH, _HEIGHT_PER_STRETCH = 0.45, 0.6
-_AT_THE_FACE = 0.2
+_AT_THE_FACE, _FINGERS_PER_FOREARM = 0.22, 0.35
 _SURE_MISS, _UNSURE_MISS = 0.25, 0.55  # metres that a skeleton's hand may be off by
 _LONGEST_ARM = 0.9
 
@@ -30,8 +30,11 @@ class Arm:
         # Beyond a forearm's length nothing is carried, and a slight lean changes the height a lot.
         stretch = max(math.dist(palm, pelvis + height * trunk) - _FOREARM_REACH, 0)
         low = height + _HEIGHT_PER_STRETCH * stretch < _LOWEST_SHOWN
+        fingertips = palm + _FINGERS_PER_FOREARM * (palm - self.skeleton[f"{self.side}_elbow"])
         head_seen = self.skeleton.confidence[JOINT["head"]] > 0.8
-        return not (low or (head_seen and math.dist(palm, self.skeleton["head"]) < _AT_THE_FACE))
+        return not (
+            low or (head_seen and math.dist(fingertips, self.skeleton["head"]) < _AT_THE_FACE)
+        )
 
     def miss(self, palm: np.ndarray) -> float:
         """How far a palm is from this arm's hand; infinite if it cannot be that hand."""
