@@ -153,7 +153,7 @@ def events(story: stories.Story, fps: float, rng: np.random.Generator) -> list[t
 
 
 def delay(rng: np.random.Generator) -> None:
-    """From when a raised palm comes to rest, at 30 Hz. A missed palm counts as endless."""
+    """From when a raised palm comes to rest, at 30 Hz. Missed palms are counted apart."""
     delays, extra = [], 0
     for run in range(42):
         story = stories.pose(Sensor(KINDS[run % 3]), rng, "open_palm")
@@ -161,7 +161,7 @@ def delay(rng: np.random.Generator) -> None:
         stamps = [stamp for label, stamp in found if label == "open_palm"]
         delays.append(min(stamps, default=np.inf) - story.actors[0].performances[0].start)
         extra += len(found) - bool(stamps)
-    median, late = np.percentile(delays, [50, 95], method="higher")
+    median, late = np.percentile([d for d in delays if d < np.inf], [50, 95], method="higher")
     print(
         f"{len(delays)} palms: median {median:.2f} s, 95th percentile {late:.2f} s,"
         f" {np.isinf(delays).sum()} missed, {extra} extra events"
