@@ -303,3 +303,10 @@ def test_the_config_file_lists_every_parameter_at_its_default():
         kinds += [CameraSettings] * hasattr(module, "DepthInput")
         defaults = {field.name: field.default for kind in kinds for field in fields(kind)}
         assert config[f"/**/{module.__name__.split('.')[-1]}"]["ros__parameters"] == defaults
+
+
+def test_a_broken_params_file_fails_the_launch_by_name(graph, tmp_path):
+    (tmp_path / "mine.yaml").write_text("/**/h3df:\n  ros__parameters:\n    pose_model:\n")
+    graph.launch("camera.launch.py", params_file=tmp_path / "mine.yaml")
+    assert graph.finish() != 0
+    assert "check the params_file's YAML" in graph.log

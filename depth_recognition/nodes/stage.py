@@ -113,10 +113,17 @@ class StageNode(ConfiguredNode):
             self._diagnostics.publish(report)
 
 
+def _init() -> None:
+    try:
+        rclpy.init()
+    except RuntimeError as error:
+        raise InputError(f"ROS cannot start ({error}); check the params_file's YAML") from None
+
+
 def run_node(make: Callable[[], Any], work: Callable[[Any], None] = rclpy.spin) -> int:
     cv2.setNumThreads(1)
     try:
-        rclpy.init()
+        _init()
         work(make())
     except InputError as error:
         get_logger("depth_recognition").error(str(error))
