@@ -11,7 +11,7 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.pose_model import PoseModel
-from depth_recognition.gestures.pose_training import Progress, teach
+from depth_recognition.gestures.pose_training import Progress, no_progress, teach
 from depth_recognition.gestures.recognizer import GestureRecognizer
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
@@ -30,12 +30,8 @@ class Example(NamedTuple):
     hand: Hand | None
 
 
-def _quiet(items: Sequence, _: str) -> Sequence:
-    return items
-
-
 def read_examples(
-    data: Path, reading: ReadSettings | None = None, progress: Progress = _quiet
+    data: Path, reading: ReadSettings | None = None, progress: Progress = no_progress
 ) -> list[Example]:
     recordings, pipeline = labelled_recordings(data), Pipeline()
     return [

@@ -9,6 +9,7 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
+from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.skeleton import JOINT, MIRRORED_JOINTS, SIDES, Skeleton
 from depth_recognition.sensing.stamps import header_seconds
 
@@ -54,10 +55,6 @@ _INSIDE_BODY, _BEFORE_BODY = 0.2, 0.1
 
 Joints = dict[str, np.ndarray]
 People = dict[int, Joints]
-
-
-def xyz(point: Any) -> np.ndarray:
-    return np.array([point.x, point.y, point.z])
 
 
 def azure_people(marker_array: Any) -> People:

@@ -21,13 +21,17 @@ _MOST_ROWS, _MOST_CALIBRATION_ROWS, _MOST_QUERIES = 20_000, 4_000, 400
 _TOO_ALIKE = 0.8  # cosine of base features beyond which a simulated hand may show a taught shape
 
 
+def no_progress(items: Sequence, _: str) -> Sequence:
+    return items
+
+
 def teach(
     patches: Sequence[np.ndarray],
     labels: Sequence[str],
     method: str = "default",
     extend: bool = False,
     either_hand: bool = False,
-    progress: Progress = lambda items, _: items,
+    progress: Progress = no_progress,
 ) -> PoseModel:
     """A model of these labels or, with `extend`, of the shipped labels too.
 

@@ -16,6 +16,7 @@ from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.patches import PATCH
 from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.skeleton import JOINT, JOINT_NAMES, NO_TRACK, Skeleton
 from depth_recognition.sensing.stamps import split_stamp
 
@@ -116,7 +117,7 @@ def read_patch(message: msg.Hand) -> np.ndarray | None:
 
 
 def read_hand(message: msg.Hand) -> Hand:
-    position = np.array([message.position.x, message.position.y, message.position.z])
+    position = xyz(message.position)
     owner = None if message.skeleton.track_id == NO_TRACK else read_skeleton(message.skeleton)
     return Hand(
         position, message.confidence, message.resolution, message.side, owner, read_patch(message)

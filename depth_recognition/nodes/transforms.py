@@ -1,13 +1,12 @@
 """TF look-ups as `Placement`s."""
 
-import numpy as np
 from builtin_interfaces.msg import Time as TimeMessage
 from rclpy.node import Node
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 from tf2_ros import Buffer, TransformException, TransformListener
 
-from depth_recognition.sensing.placement import Placement
+from depth_recognition.sensing.placement import Placement, xyz
 
 
 class Transforms:
@@ -27,7 +26,7 @@ class Transforms:
                 ).transform
             except TransformException:
                 continue
-            turn, shift = found.rotation, found.translation
+            turn = found.rotation
             rotation = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
-            return Placement(rotation, np.array([shift.x, shift.y, shift.z]))
+            return Placement(rotation, xyz(found.translation))
         return None

@@ -1,8 +1,14 @@
 """Where one frame of reference stands in another."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+
+
+def xyz(point: Any) -> np.ndarray:
+    """A ROS Point or Vector3 as an array."""
+    return np.array([point.x, point.y, point.z])
 
 
 @dataclass(frozen=True, eq=False)
