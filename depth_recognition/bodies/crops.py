@@ -1,6 +1,7 @@
 """Each person's own part of the depth frame."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +9,18 @@ from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
 from depth_recognition.sensing.skeleton import Skeleton
 
 _MARGIN = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """One person at one moment. There is no `crop` if only joints were recorded."""
+
+    skeleton: Skeleton
+    crop: DepthFrame | None = None
+
+
+def bodies_in(frame: DepthFrame | None, skeletons: Sequence[Skeleton]) -> list[Body]:
+    return [Body(skeleton, frame and body_crop(frame, skeleton)) for skeleton in skeletons]
 
 
 def body_crop(frame: DepthFrame, skeleton: Skeleton) -> DepthFrame | None:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import depth_recognition.msg as msg
-from depth_recognition.bodies.crops import body_crop
+from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
-from depth_recognition.nodes.conversions import body_message, skeletons_message
+from depth_recognition.nodes.conversions import bodies_message, skeletons_message
 from depth_recognition.nodes.depth_input import DepthInput, Stamped
 from depth_recognition.nodes.outside_skeletons import OutsideSkeletons
 from depth_recognition.nodes.stage import LATEST, StageNode, run_node
@@ -73,12 +73,7 @@ class BodyTrackerNode(StageNode):
         message = skeletons_message(depth.header, skeletons)
         self._skeletons.publish(message)
         if self._bodies.get_subscription_count():
-            crops = [body_crop(depth.content, skeleton) for skeleton in skeletons]
-            pairs = zip(message.skeletons, crops, strict=True)
-            bodies = [
-                body_message(depth.header, skeleton, crop) for skeleton, crop in pairs if crop
-            ]
-            self._bodies.publish(msg.Bodies(header=depth.header, bodies=bodies))
+            self._bodies.publish(bodies_message(message, bodies_in(depth.content, skeletons)))
 
 
 def main() -> int:

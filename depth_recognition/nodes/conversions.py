@@ -10,15 +10,17 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 import depth_recognition.msg as msg
+from depth_recognition.bodies.crops import Body
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.spotting import Gesture
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.patches import PATCH
-from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.encodings import decode_depth
+from depth_recognition.sensing.frames import DepthFrame, Intrinsics
 from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.skeleton import JOINT, JOINT_NAMES, NO_TRACK, Skeleton
-from depth_recognition.sensing.stamps import split_stamp
+from depth_recognition.sensing.stamps import header_seconds, split_stamp
 
 
 def time_message(seconds: float) -> Time:
@@ -86,9 +88,23 @@ def read_skeleton(message: msg.Skeleton) -> Skeleton:
     return Skeleton(message.track_id, joints, confidence, message.posture)
 
 
-def body_message(header: Header, skeleton: msg.Skeleton, crop: DepthFrame) -> msg.Body:
-    intrinsics = np.array(astuple(crop.intrinsics), float)
-    return msg.Body(skeleton=skeleton, depth=image_message(header, crop), intrinsics=intrinsics)
+def bodies_message(skeletons: msg.Skeletons, bodies: list[Body]) -> msg.Bodies:
+    """`skeletons` holds the same people, already converted."""
+    message = msg.Bodies(header=skeletons.header)
+    for skeleton, body in zip(skeletons.skeletons, bodies, strict=True):
+        message.bodies.append(one := msg.Body(skeleton=skeleton))
+        if body.crop:
+            one.depth = image_message(skeletons.header, body.crop)
+            one.intrinsics = np.array(astuple(body.crop.intrinsics), float)
+    return message
+
+
+def read_body(message: msg.Body) -> Body:
+    skeleton, image = read_skeleton(message.skeleton), message.depth
+    if not image.data:
+        return Body(skeleton)
+    camera, stamp = Intrinsics(*message.intrinsics), header_seconds(image.header)
+    return Body(skeleton, DepthFrame(decode_depth(image), camera, stamp))
 
 
 def hand_message(hand: Hand) -> msg.Hand:
