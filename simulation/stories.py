@@ -7,14 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.sampling import COARSE_FOCAL
 from simulation import props
+from simulation.distractions import ARM_WORK, FIDGETS, LEG_WORK, distract, wander
 from simulation.geometry import X, Y, Z, rotation, vec
 from simulation.hand_shapes import POSES
 from simulation.people import HELD_OUT_SEEDS, Person, person
 from simulation.render import Camera, Mesh
-from simulation.scenes import Shot, furniture_stock, room, shoot
-from simulation.scripts import Actor
+from simulation.scenes import Shot, camera_height, furniture_stock, room, shoot
+from simulation.scripts import Actor, Manner
 from simulation.sensors import SENSORS, Sensor
+from simulation.vocabulary import perform, possible
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,18 @@ class Story:
     scenery: list[Mesh]
     camera: Callable[[float], Camera]
     sensor: Sensor
+
+    def coarse(self) -> "Story":
+        """At the resolution that the body tracker uses, which renders many times faster."""
+
+        def camera(time: float) -> Camera:
+            full = self.camera(time)
+            scale = COARSE_FOCAL / full.intrinsics.fx
+            width, height = round(full.width * scale), round(full.height * scale)
+            intrinsics = full.intrinsics.scaled(width / full.width, height / full.height)
+            return replace(full, intrinsics=intrinsics, width=width, height=height)
+
+        return replace(self, camera=camera)
 
     def shots(self, fps: float, rng: np.random.Generator) -> Iterator[tuple[Shot, Camera]]:
         for time in np.arange(0, max(actor.time for actor in self.actors), 1 / fps).tolist():
@@ -60,6 +75,7 @@ def demo(sensor: Sensor, rng: np.random.Generator) -> Story:
     visitor = Actor(who, vec(-0.8, 2.8, 0), rng).walk_to(vec(0.0, 1.5, 0)).face(lens)
     visitor.show("open_palm", 1, lens, sloppy=0.3).show("victory", 1, lens, sloppy=0.3).relax()
     visitor.show("thumb_up", 0, lens, sloppy=0.3).relax().wait(0.3)
+    perform(visitor, "wave", 1).wait(0.4)
     sitter = (
         Actor(_stranger(rng, "adult", "old"), seat, rng, "sitting")
         .wait(2)
@@ -80,9 +96,10 @@ def _facing_camera(
     who, place = _stranger(rng), vec(rng.normal(0, 0.1), distance, 0)
     lens = Z * who.height * rng.uniform(0.6, 0.95)
     camera = _fixed(lens, place + Z * 0.75 * who.height, sensor)
-    return Story(
-        [Actor(who, place, rng).wait(0.4)], _room([place, place / 2], rng), camera, sensor
-    ), lens
+    return (
+        Story([Actor(who, place, rng).wait(0.4)], _room([place, place / 2], rng), camera, sensor),
+        lens,
+    )
 
 
 def pose(sensor: Sensor, rng: np.random.Generator, label: str | None = None) -> Story:
@@ -159,7 +176,76 @@ def crowd(sensor: Sensor, rng: np.random.Generator, people: int = 6) -> Story:
     return Story(actors, room([], places, rng, 0), _fixed(Z * 1.2, vec(0, 3.5, 1), sensor), sensor)
 
 
+def routine(actor: Actor, seconds: float, meant: float, sporty: float = 0.55) -> Actor:
+    """Shipped actions, with the chance `meant`, among fidgets and, if `sporty`, other movements."""
+    rng, home = actor.rng, actor.now.position
+    while actor.wait(rng.exponential(0.45) + 0.15).time < seconds:
+        standing = not actor.now.seated
+        if rng.random() < meant:
+            labels = possible(actor)
+            label = str(
+                rng.choice(labels + ["wave", "wave", "clap"] + labels[-1:] * (not standing))
+            )
+            walks = standing and label != "sit_down" and home[1] > 3 and rng.random() < 0.15
+            if walks:
+                perform(actor.stroll(0.4), label).stroll(0).walk_to(home).face(0 * home)
+            else:
+                perform(actor, label).wait(0.3)
+        elif rng.random() < sporty:
+            distract(actor, ARM_WORK + LEG_WORK * standing)
+        else:
+            distract(actor, FIDGETS + (wander,) * standing)
+    return actor
+
+
+def stage(
+    who: Person, sensor: Sensor, rng: np.random.Generator, distance: float | None = None
+) -> Story:
+    """Someone seated or standing 1 to 4 m away, turned roughly to a camera of any height."""
+    distance = distance or rng.uniform(1.0, 4.0)
+    place, seated = vec(rng.normal(0, 0.06 * distance), distance, 0), rng.random() < 0.25
+    place[1] += 0.4 * seated * (distance < 1.5)
+    askew = float(np.clip(rng.normal(0, 0.3), -0.8, 0.8))
+    actor = Actor(who, place, rng, "sitting" if seated else "standing", Manner.random(rng), askew)
+    height = float(np.clip(camera_height(rng), 1.3 - 0.4 * distance, 1.0 + 0.5 * distance))
+    target = vec(0, distance, who.height * np.interp(distance, (1, 3), (0.74, 0.58)))
+    scenery = _room([place, place / 2, place + X, place - X], rng)
+    return Story([actor], scenery, _fixed(Z * height, target, sensor), sensor)
+
+
+def driving(story: Story) -> Story:
+    """From a base that drives at 0.5 m/s, turns at 1 rad/s and jolts, reversing to keep its view."""
+    still = story.camera(0)
+
+    def to_and_fro(time: float, limit: float, speed: float) -> float:
+        return limit * 2 / math.pi * math.asin(math.sin(math.pi / 2 * speed * time / limit))
+
+    def camera(time: float) -> Camera:
+        jolt = 0.03 * math.exp(-6 * (time % 1.3)) * math.sin(40 * time) + 0.004 * math.sin(
+            31 * time
+        )
+        turn = rotation(Z * to_and_fro(time, 0.22, 1.0) + (X + Y / 2) * jolt)
+        position = still.position + Y * (to_and_fro(time, 0.4, 0.5) - 0.4) + Z * jolt / 3
+        return replace(still, position=position, axes=turn @ still.axes)
+
+    return replace(story, camera=camera)
+
+
+def actions(sensor: Sensor, rng: np.random.Generator, distance: float | None = None) -> Story:
+    """Half a minute of the shipped actions, with fidgeting between them."""
+    story = stage(_stranger(rng), sensor, rng, distance)
+    routine(story.actors[0], 30, meant=0.7, sporty=0)
+    return story
+
+
+def fidgeting(sensor: Sensor, rng: np.random.Generator) -> Story:
+    """Half a minute of scratching, talking, reaching and walking about."""
+    story = stage(_stranger(rng), sensor, rng)
+    routine(story.actors[0], 30, meant=0, sporty=0)
+    return story
+
+
 STORIES: dict[str, Callable[[Sensor, np.random.Generator], Story]] = {
     story.__name__: story
-    for story in (demo, pose, idle, crossing, moving_base, crowd)  # type: ignore[misc]
+    for story in (demo, pose, idle, crossing, moving_base, crowd, actions, fidgeting)  # type: ignore[misc]
 }

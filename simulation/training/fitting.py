@@ -1,6 +1,7 @@
 """The training loop, with checkpoints, and the export to ONNX."""
 
 import io
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader
 
 Batch = tuple[np.ndarray, ...]
 Losses = dict[str, Tensor]
@@ -25,21 +27,30 @@ def fit(
 
     Muon updates the inner weight matrices: it needs far fewer steps than Adam.
     """
-    network = network.to(memory_format=torch.channels_last)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    network = network.to(device, memory_format=torch.channels_last)
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
     inner = [layer.weight for layer in layers if layer.bias is None]
     rest = [p for p in network.parameters() if all(p is not weight for weight in inner)]
     adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
     momenta, start = [torch.zeros_like(weight) for weight in inner], 0
     if checkpoint.exists():
-        saved = torch.load(checkpoint)
+        saved = torch.load(checkpoint, device)
         network.load_state_dict(saved["network"])
         adam.load_state_dict(saved["adam"])
         momenta, start = saved["momenta"], saved["step"]
-    totals: dict[str, float] = {}
-    for step in range(start + 1, steps + 1):
+    totals: dict[str, Tensor] = {}
+    remaining: Any = range(start + 1, steps + 1)
+    batches = DataLoader(
+        remaining,
+        batch_size=None,
+        collate_fn=lambda step: [torch.from_numpy(a) for a in draw(np.random.default_rng(step))],
+        num_workers=max((os.cpu_count() or 1) - 2, 0) * (device == "cuda"),
+        pin_memory=device == "cuda",
+    )
+    for step, batch in zip(remaining, batches, strict=True):
         rate = min(step / 100, 1.0, 1.5 * (1 - step / steps) + 0.01)
-        inputs, *targets = map(torch.from_numpy, draw(np.random.default_rng(step)))
+        inputs, *targets = (part.to(device, non_blocking=True) for part in batch)
         parts = losses(network(inputs.contiguous(memory_format=torch.channels_last)), *targets)
         network.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
@@ -47,14 +58,14 @@ def fit(
         adam.step()
         _muon_step(inner, momenta, 0.012 * rate)
         for name, part in parts.items():
-            totals[name] = totals.get(name, 0.0) + part.item() / _CHECKPOINT_EVERY
+            totals[name] = totals.get(name, 0.0) + part.detach() / _CHECKPOINT_EVERY
         if step % _CHECKPOINT_EVERY == 0 or step == steps:
             state = {"network": network.state_dict(), "adam": adam.state_dict()}
             torch.save(state | {"momenta": momenta, "step": step}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
             print(checkpoint.stem, step, *(f"{k} {v:.4f}" for k, v in totals.items()), flush=True)
             totals.clear()
-    return network.eval()
+    return network.cpu().eval()
 
 
 @torch.no_grad()

@@ -105,8 +105,8 @@ class JointRegressor(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(conv(CHANNELS, 32, 4, 4, 0), halving(32, 48))
-        self.wide = halving(48, 80)
+        self.fine = nn.Sequential(conv(CHANNELS, 32, 4, 4, 0), Residual(32), halving(32, 48))
+        self.wide = nn.Sequential(halving(48, 80), Residual(80))
         self.whole = nn.Sequential(conv(80, 96, 2), dense(96 * 9, 256))
         self.spread = nn.Linear(256, 24 * 36)
         self.merge = conv(80 + 24, 64)
