@@ -214,7 +214,7 @@ def stage(
 
 
 def driving(story: Story) -> Story:
-    """From a base that drives at 0.5 m/s, turns at 1 rad/s and jolts, reversing to keep its view."""
+    """From a base that drives at 0.5 m/s, turns at 1 rad/s and jolts, to and fro."""
     still = story.camera(0)
 
     def to_and_fro(time: float, limit: float, speed: float) -> float:

@@ -75,7 +75,8 @@ def wave(actor: Actor, side: int) -> None:
     mover, how = Mover(actor, BOTH if both else side, "open_palm"), {"palm": 3 * FORWARD}
     strokes, period = int(rng.choice([2, 3, 3, 4, 4, 5, 6, 8, 11])), rng.uniform(0.17, 0.36)
     if style == "sweep":
-        return _sweeping_wave(mover)
+        _sweeping_wave(mover)
+        return
     if style == "forearm":
         elbow = 0.53 * vec(*mover.between((0.1, 0.1, -0.85), (0.9, 0.85, -0.1)))
         elbow *= 0.53 / math.hypot(*elbow)

@@ -195,10 +195,11 @@ def regressor_losses(
 ) -> Losses:
     joints, confidence, presence, posture, logits, places, cells = outputs
     present, bce = postures >= 0, functional.binary_cross_entropy_with_logits
+    shares = _JOINT_SHARES.to(truth.device)
 
     def cost(truth: Tensor, weights: Tensor) -> Tensor:
         # Flatter than the distance, so that hopeless joints do not drown the rest.
-        return ((1 + (joints - truth).norm(dim=-1) / 0.2).log() * weights * _JOINT_SHARES).mean(
+        return ((1 + (joints - truth).norm(dim=-1) / 0.2).log() * weights * shares).mean(
             dim=1
         )
 
@@ -210,7 +211,7 @@ def regressor_losses(
     )
     # Each cell near a joint is also taught on its own, which the weighted sum does only slowly.
     near = (-((cells[:2] - truth[:, :, :2, None]) ** 2).sum(dim=2) / 0.02).softmax(dim=-1)
-    near = near * ((weights == 1) * _JOINT_SHARES)[..., None]
+    near = near * ((weights == 1) * shares)[..., None]
     return {
         "joints": 3 * (0.4 * as_given + 0.6 * as_given.minimum(swapped)).mean(),
         "cells": -0.15 * (near * logits.log_softmax(dim=-1)).sum(dim=-1).mean(),

@@ -28,7 +28,7 @@ def fit(
     Muon updates the inner weight matrices: it needs far fewer steps than Adam.
     """
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    network = network.to(device, memory_format=torch.channels_last)
+    network = network.to(device, memory_format=torch.channels_last).train()
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
     inner = [layer.weight for layer in layers if layer.bias is None]
     rest = [p for p in network.parameters() if all(p is not weight for weight in inner)]
