@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_recognition import training
 from depth_recognition.gestures.pose_methods import METHODS
 from depth_recognition.gestures.pose_model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer
-from depth_recognition.training import Example
+from depth_recognition.training.evaluation import evaluate, splits
+from depth_recognition.training.examples import read_examples
+from depth_recognition.training.tasks import Example, Lesson, PoseTask
 
 MATCHING = {
     "b": "open_palm",
@@ -25,7 +26,7 @@ UNLIKE_ANY = set("cipqw")
 
 def shipped(examples: list[Example]) -> None:
     recognizer = GestureRecognizer(PoseModel.load())
-    judged = [(one.label, recognizer.judge(one.hand)) for one in examples]
+    judged = [(one.label, recognizer.judge(one.content)) for one in examples]
     matching = np.array(
         [(v.label == MATCHING[letter], v.accepted) for letter, v in judged if letter in MATCHING]
     )
@@ -45,16 +46,18 @@ def shipped(examples: list[Example]) -> None:
 
 def untaught(examples: list[Example]) -> None:
     """Teach every other letter on three blocks, and show all letters of the fourth."""
-    letters, blocks = sorted({e.label for e in examples}), sorted({e.group for e in examples})
+    letters, blocks = sorted({str(e.label) for e in examples}), sorted({e.group for e in examples})
     named, strangers = [], []
     for turn, block in enumerate(blocks):
         taught = letters[turn % 2 :: 2]
         recognizer = GestureRecognizer(
-            training.train([e for e in examples if e.group != block and e.label in taught])
+            PoseTask(Lesson()).train(
+                [e for e in examples if e.group != block and e.label in taught]
+            )
         )
         for one in examples:
             if one.group == block:
-                verdict = recognizer.judge(one.hand)
+                verdict = recognizer.judge(one.content)
                 if one.label in taught:
                     named.append(verdict.accepted and verdict.label == one.label)
                 else:
@@ -70,11 +73,11 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a folder that holds asl_letters")
     parser.add_argument("--only", nargs="+", choices=[*METHODS, "shipped", "untaught"])
     options = parser.parse_args()
-    examples = training.read_examples(options.data / "asl_letters")
+    examples = read_examples(PoseTask(Lesson()), options.data / "asl_letters")
     for part in options.only or ["shipped", "untaught", *METHODS]:
         if part in METHODS:
-            folds = training.splits({one.group for one in examples})
-            print(part, training.evaluate(examples, folds, method=part).summary(), flush=True)
+            folds = splits({one.group for one in examples})
+            print(part, evaluate(PoseTask(Lesson(part)), examples, folds).summary(), flush=True)
         else:
             {"shipped": shipped, "untaught": untaught}[part](examples)
 

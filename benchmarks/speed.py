@@ -16,7 +16,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.numpy_h3df import numpy_h3df
-from depth_recognition import training
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
 from depth_recognition.gestures.pose_model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer
@@ -29,6 +28,8 @@ from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.recordings.recording import Moment
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
+from depth_recognition.training.examples import read_examples
+from depth_recognition.training.tasks import Lesson, PoseTask
 
 Job = tuple[Callable[[Any], object], Sequence]
 ROUNDS = 9
@@ -135,9 +136,13 @@ def pipeline_job(frames: list[DepthFrame], size: tuple[int, int]) -> Job:
 
 
 def all_jobs(data: Path) -> dict[str, Job]:
-    letters = training.read_examples(data / "asl_letters")
+    letters = read_examples(PoseTask(Lesson()), data / "asl_letters")
     jobs = descriptor_jobs(
-        [one.hand.patch for one in letters[::30] if one.hand and one.hand.patch is not None]
+        [
+            one.content.patch
+            for one in letters[::30]
+            if one.content and one.content.patch is not None
+        ]
     )
     shown = with_hands(
         frames_of(data / "scenes/two_people_realsense.npz")
@@ -145,7 +150,7 @@ def all_jobs(data: Path) -> dict[str, Job]:
         frames_of(data / "asl_letters/v/b1_1.npz"),
     )
     jobs["frame to shipped label"] = label_job(PoseModel.load(), shown)
-    jobs["frame to taught label"] = label_job(training.train(letters), shown)
+    jobs["frame to taught label"] = label_job(PoseTask(Lesson()).train(letters), shown)
     person, default = frames_of(data / "utd_mhad/arm_curl/s03_1.npz"), TrackerSettings()
     jobs["tracker, 1"] = tracker_job(crowd(person, 1), 1, default)
     jobs["tracker, 6"] = tracker_job(crowd(person, 6), 6, default)

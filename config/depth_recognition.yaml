@@ -19,20 +19,35 @@
     skeleton_timeout: 0.3   # after this long without skeletons, hands are found without them
     intrinsics: ""          # as for body_tracker
 
+# Give h3df and both classifiers the same three models; the launch argument `model` does.
 /**/h3df:
   ros__parameters:
-    pose_model: ""          # the same file as gesture_classifier's; it says what to compute
+    pose_model: ""          # from `depth-recognition train pose`; empty for the shipped poses
+    motion_model: ""        # from `train motion`; empty for no motions
+    action_model: ""        # from `train action`; empty for the shipped actions
 
 /**/gesture_classifier:
   ros__parameters:
-    pose_model: ""          # from `depth-recognition train pose`; empty for the shipped poses
-    min_confidence: 0.6     # below this, a hand shape is unknown
+    pose_model: ""
+    motion_model: ""
+    action_model: ""
+    labels: ""              # report only these, as [open_palm, fist]; empty for all
+    min_confidence: 0.6     # below this, a hand shape or motion is unknown
     max_distance: 1.5       # no pose is accepted from farther away (1.8 suits all but stereo),
     max_pixel: 0.005        # nor where one camera pixel covers more of the hand than this
     hold: 0.25              # how long a pose must be held
     max_drift: 0.035        # how far a still hand may move meanwhile
     release_after: 0.4      # this long without the pose releases it
     camera_timeout: 1.0     # this long without frames, by the wall clock, releases every pose
+
+/**/action_classifier:
+  ros__parameters:
+    pose_model: ""
+    motion_model: ""
+    action_model: ""
+    labels: ""              # report only these, as [stop, wave]; empty for all
+    min_confidence: 0.6     # below this, a movement is unknown
+    camera_timeout: 1.0     # this long without frames, by the wall clock, ends every movement
 
 /**/player:
   ros__parameters:
@@ -45,3 +60,4 @@
     start: 0.0              # time to skip from the first frame
     end: 0.0                # time from the first frame to stop at; 0 reads all
     fps: 30.0               # of a folder of PNGs
+    ignore_joints: false    # set it as a launch argument, which also starts body_tracker

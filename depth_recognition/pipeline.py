@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
+from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
 from depth_recognition.errors import InputError
+from depth_recognition.events import ONE_ARMED, Referee
+from depth_recognition.gestures.gesture import ACTION, MOTION, POSE, Gesture
+from depth_recognition.gestures.model_set import reported_labels
+from depth_recognition.gestures.movements.actions import ActionRecognizer, ActionSettings
+from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.gestures.pose_model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer, GestureSettings
-from depth_recognition.gestures.spotting import Gesture
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
@@ -28,32 +33,81 @@ class Result:
     hands: list[Hand]
     poses: list[Verdict]
     gestures: list[Gesture]
+    actions: list[Gesture] = field(default_factory=list)
+
+
+class Perception:
+    """People and hands. A moment's own joints, if it has any, replace the body tracker."""
+
+    def __init__(
+        self, bodies: TrackerSettings | None = None, hands: HandSettings | None = None
+    ) -> None:
+        self._tracker, self._segmenter = BodyTracker(bodies), HandSegmenter(hands)
+
+    def reset(self) -> None:
+        self._tracker.reset()
+
+    def skeletons(self, moment: Moment) -> list[Skeleton]:
+        if moment.frame and moment.skeletons is None:
+            return self._tracker.track(moment.frame)
+        return moment.skeletons or []
+
+    def see(self, moment: Moment) -> tuple[list[Skeleton], list[Hand]]:
+        skeletons = self.skeletons(moment)
+        return skeletons, self._segmenter.segment(moment.frame, skeletons) if moment.frame else []
+
+    def shown_hand(self, moment: Moment) -> Hand | None:
+        """The nearest raised hand of one moment, found with no memory of any other."""
+        self.reset()
+        return next((hand for hand in self.see(moment)[1] if hand.patch is not None), None)
 
 
 class Pipeline:
+    """With `labels`, only events that have one of them are reported."""
+
     def __init__(
         self,
         pose_model: PoseModel | None = None,
         bodies: TrackerSettings | None = None,
         hands: HandSettings | None = None,
         gestures: GestureSettings | None = None,
+        *,
+        motion_model: MovementModel | None = None,
+        action_model: MovementModel | None = None,
+        actions: ActionSettings | None = None,
+        labels: Collection[str] = (),
     ) -> None:
-        self._tracker, self._segmenter = BodyTracker(bodies), HandSegmenter(hands)
-        self._recognizer = GestureRecognizer(pose_model or PoseModel.load(), gestures)
+        pose = pose_model or PoseModel.load()
+        motion, action = (
+            motion_model or MovementModel(MOTION),
+            action_model or MovementModel.load(ACTION),
+        )
+        headers = {POSE: pose.header, MOTION: motion.header, ACTION: action.header}
+        self._reported, self._referee = reported_labels(headers, labels), Referee()
+        self._perception, self._stamp = Perception(bodies, hands), 0.0
+        self._gestures = GestureRecognizer(pose, gestures, motion)
+        self._actions = ActionRecognizer(action, actions, ONE_ARMED if motion.taught else ())
 
     def process(self, moment: Moment) -> Result:
-        """The next moment of a stream. Its joints, if it has any, replace the body tracker."""
-        skeletons, hands = self._perceive(moment)
-        poses, gestures = self._recognizer.update(moment.stamp, hands)
-        return Result(moment.stamp, moment.frame, skeletons, hands, poses, gestures)
+        """The next moment of a stream."""
+        stamp = self._stamp = moment.stamp
+        skeletons, hands = self._perception.see(moment)
+        poses, gestures = self._gestures.update(stamp, hands)
+        bodies = bodies_in(moment.frame if self._actions.model.taught else None, skeletons)
+        events = self._settled(gestures, self._actions.update(stamp, bodies))
+        return Result(stamp, moment.frame, skeletons, hands, poses, *events)
 
     def finish(self) -> list[Gesture]:
-        """End the stream, releasing whatever is held."""
-        self._tracker.reset()
-        return self._recognizer.finish()
+        """End the stream, closing open movements and releasing whatever is held."""
+        self._perception.reset()
+        # Actions first: the poses that they are checked against are about to be released.
+        actions = self._settled([], self._actions.finish())[1]
+        gestures = self._settled(self._gestures.finish(), [])[0]
+        self._referee = Referee()
+        return gestures + actions
 
     def run(self, moments: Iterable[Moment]) -> Iterator[Result]:
-        """A whole stream. The last result also carries the releases of `finish`."""
+        """A whole stream. The last result also carries the events of `finish`."""
         last = None
         try:
             for moment in moments:
@@ -63,23 +117,26 @@ class Pipeline:
         except InputError:
             # What came before the damage still counts, and no pose is left held.
             if last:
-                yield replace(last, gestures=last.gestures + self.finish())
+                yield self._finished(last)
             raise
         if last:
-            yield replace(last, gestures=last.gestures + self.finish())
+            yield self._finished(last)
 
-    def shown_hand(self, moment: Moment) -> Hand | None:
-        """The nearest raised hand of one moment, judged with no memory of any other."""
-        self._tracker.reset()
-        return next((hand for hand in self._perceive(moment)[1] if hand.patch is not None), None)
-
-    def judge(self, moment: Moment) -> Verdict:
-        return self._recognizer.judge(self.shown_hand(moment))
-
-    def _perceive(self, moment: Moment) -> tuple[list[Skeleton], list[Hand]]:
-        if moment.frame is None:
-            return moment.skeletons or [], []
-        skeletons = (
-            self._tracker.track(moment.frame) if moment.skeletons is None else moment.skeletons
+    def _finished(self, last: Result) -> Result:
+        events = self.finish()
+        return replace(
+            last,
+            gestures=last.gestures + [one for one in events if one.task != ACTION],
+            actions=last.actions + [one for one in events if one.task == ACTION],
         )
-        return skeletons, self._segmenter.segment(moment.frame, skeletons)
+
+    def _settled(
+        self, gestures: list[Gesture], actions: list[Gesture]
+    ) -> tuple[list[Gesture], list[Gesture]]:
+        gestures, actions = (
+            [one for one in events if one.label in self._reported[one.task]]
+            for events in (gestures, actions)
+        )
+        actions = [one for one in actions if self._referee.allows(self._stamp, one)]
+        self._referee.hear(self._stamp, gestures)
+        return gestures, actions

@@ -25,6 +25,9 @@ class Settings:
             within, among = declared.metadata["within"], declared.metadata["among"]
             if kind is float and type(value) is int:
                 object.__setattr__(self, name, float(value))
+            elif kind is tuple and isinstance(value, str | list):
+                names = value.split(",") if isinstance(value, str) else map(str, value)
+                object.__setattr__(self, name, tuple(filter(None, map(str.strip, names))))
             elif not isinstance(value, kind):
                 raise InputError(f"{name} is {value!r}; give a {kind.__name__}")
             if within and not within[0] <= value <= within[1]:

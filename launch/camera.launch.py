@@ -24,6 +24,7 @@ def build(arguments: Arguments) -> list[Any]:
             "hand_segmentation": camera,
             "h3df": {},
             "gesture_classifier": {},
+            "action_classifier": {},
         },
     )
 

@@ -1,4 +1,4 @@
 std_msgs/Header header    # the depth image's
-string settings           # JSON; a classifier refuses settings other than its model's
+string settings           # JSON: those of the pose model
 Hand[] hands
-Descriptor[] descriptors  # one for each hand that has a patch
+Descriptor[] descriptors  # for each hand that has a patch, one for each distinct settings

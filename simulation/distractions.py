@@ -15,6 +15,7 @@ Distraction = Callable[[Actor, int], None]
 # Where a hand goes, where its elbow points, and the chance that the other does the same.
 _SPOTS = (
     ((-0.05, 0.05, 0.5), (1, 0.4, 0), 0.2),  # the top of the head
+    ((-0.12, 0.03, 0.55), (1, 0.2, -0.2), 0.1),
     ((-0.1, -0.12, 0.32), (1, 0.5, 0.2), 0.3),  # its back
     ((-0.02, 0.15, 0.17), (0.4, 0.7, -1), 0.1),  # an ear, or a phone
     ((-0.2, 0.33, 0.12), (0.4, 0.3, -1), 0.2),  # the face
@@ -49,7 +50,7 @@ def touch(actor: Actor, side: int) -> None:
         for _ in range(rng.integers(2, 9)):
             mover.to(0.17, spot, elbow=elbow, slop=0.035)
     else:
-        actor.wait(rng.exponential(0.9))
+        actor.wait(0.8 * (mover.side == BOTH) + rng.exponential(0.9))
     mover.lower()
 
 
@@ -123,10 +124,13 @@ def strike(actor: Actor, side: int) -> None:
         ((0.1, 0.25, -0.9), (0.05, 0.3, -0.05)),
         ((0.3, 0.35, -0.2), (0.95, 0.2, 0)),
         ((0.1, 0.4, -0.3), (0.1, 0.7, 0.6)),
-    )[rng.integers(5)] + rng.normal(0, 0.08, (2, 3))
+        ((0.1, 0.33, 0.3), (0.05, 0.62, 0.3)),
+        ((0.05, 0.3, -0.3), (-0.15, 0.95, 0)),
+    )[rng.integers(7)] + rng.normal(0, 0.08, (2, 3))
     mover.lift(back)
-    for _ in range(rng.choice([1, 1, 1, 2, 3])):
+    for _ in range(rng.choice([1, 1, 1, 2, 3] if front[1] > 0.8 else [1, 2, 3, 4])):
         mover.to(rng.uniform(0.17, 0.35), front, {"twist": _hand_side(side) * rng.uniform(0, 0.5)})
+        actor.wait(rng.uniform(0, 0.2) * (rng.random() < 0.4))
         mover.to(rng.uniform(0.25, 0.5), back, {"twist": 0.0})
         if rng.random() < 0.3 and mover.side != BOTH:
             mover = Mover(actor, side := 1 - side, "fist")
@@ -199,8 +203,10 @@ def pick_up(actor: Actor, side: int) -> None:
     body: dict = {"lean": rng.uniform(0.3, 0.7) if squat else rng.uniform(0.7, 1.6)}
     if not actor.now.seated:
         body["legs"] = _legs(*[(0.1, rng.uniform(0.1, 0.22), -drop)] * 2)
-    mover.to(rng.uniform(0.6, 1.1), (0, 0.8, -0.3) if squat else (0, 0.25, -0.95), body)
-    actor.wait(rng.uniform(0, 0.15 if squat else 0.9))
+    mover.to(
+        rng.uniform(0.6, 1.1), (0, 0.9, rng.uniform(-0.4, 0.1)) if squat else (0, 0.25, -0.95), body
+    )
+    actor.wait(rng.uniform(0, 0.4 if squat else 0.9))
     mover.to(0.3, (0, 0.3, -0.8), {"lean": body["lean"] * 0.7})
     actor.relax()
     if rng.random() < 0.3:

@@ -11,10 +11,12 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from scipy.spatial.transform import Rotation
 
+from depth_recognition.gestures.gesture import ACTION, BOTH, POSE
 from depth_recognition.recordings.bags import message_types
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.sensing.skeleton import JOINT_NAMES, SIDES
 from depth_recognition.sensing.stamps import split_stamp
+from simulation.hand_shapes import POSES
 from simulation.render import Camera
 from simulation.scenes import Shot
 from simulation.sensors import SENSORS, Sensor
@@ -83,7 +85,7 @@ def write_bag(path: Path, shots: Iterable[tuple[Shot, Camera]]) -> None:
 def write_performances(path: Path, story: Story, offset: float) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["start", "end", "label", "person", "side"])
+        writer.writerow(["start", "end", "label", "person", "side", "task"])
         for number, actor in enumerate(story.actors, 1):
             for one in actor.performances:
                 writer.writerow(
@@ -92,7 +94,8 @@ def write_performances(path: Path, story: Story, offset: float) -> None:
                         f"{one.end + offset:.3f}",
                         one.label,
                         number,
-                        SIDES[one.side],
+                        (*SIDES, BOTH)[one.side],
+                        POSE if one.label in POSES else ACTION,
                     ]
                 )
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -154,20 +155,61 @@ def _joints(at: dict[str, np.ndarray], head: np.ndarray, hands: np.ndarray) -> n
     return np.array([joints[name] for name in JOINT_NAMES])
 
 
+def stick_joints(person: Person, pose: Pose) -> np.ndarray:
+    """Nearly the joints of `take_pose`, ten times sooner: no skin, fingers or shrug."""
+    limbs = np.array([(limb.reach, limb.bend) for limb in (*pose.arms, *pose.legs)])
+    return _stick(_rest_joints(person), rotation(pose.tilt), chest_rotation(pose), limbs)
+
+
+@cache
+def _rest_joints(person: Person) -> np.ndarray:
+    at = dict(zip(template().bone, person.heads, strict=True))
+    hands = np.array([[at[f"wrist.{side}"]] * 9 + [at[f"finger3-1.{side}"]] for side in "LR"])
+    return _joints(at, at["head"] + 1.3 * (at["eye.L"] - at["head"]) * Z, hands)
+
+
+@njit(cache=True)
+def _stick(
+    rest: np.ndarray, pelvis: np.ndarray, chest: np.ndarray, limbs: np.ndarray
+) -> np.ndarray:
+    joints = np.zeros((20, 3))
+    joints[2] = pelvis @ (rest[2] - rest[3])
+    for upper in (0, 1, 4, 12):
+        joints[upper] = joints[2] + chest @ (rest[upper] - rest[2])
+    for limb, root in enumerate((4, 12, 8, 16)):
+        turn, flip = (chest if limb < 2 else pelvis), np.array([1.0 - 2 * (limb % 2), 1, 1])
+        if limb >= 2:
+            joints[root] = pelvis @ (rest[root] - rest[3])
+        a, b, c = np.sqrt(((rest[root + 1 : root + 4] - rest[root : root + 3]) ** 2).sum(axis=1))
+        middle, end, _ = _bent(a, b, limbs[limb, 0], limbs[limb, 1])
+        tip = end + c * unit(end - middle if limb < 2 else np.array([0, -1, -0.4]))
+        for step, offset in enumerate((middle, end, tip)):
+            joints[root + step + 1] = joints[root] + turn @ (offset * flip)
+    joints[:, 2] -= joints[:, 2].min()
+    return joints
+
+
+@njit(cache=True)
+def _bent(
+    a: float, b: float, reach: np.ndarray, bend: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The middle and the end of a limb with bones of these lengths, and its hinge."""
+    span = min(max(math.sqrt((reach * reach).sum()), 0.28), 0.999) * (a + b)
+    line = unit(reach)
+    out = square_to(bend, line)
+    along = min((a * a - b * b + span * span) / (2 * span), a)
+    return along * line + math.sqrt(a * a - along * along) * out, span * line, cross(out, line)
+
+
 def _two_bones(
     upper: np.ndarray, lower: np.ndarray, rest_hinge: np.ndarray, limb: Limb
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Rotations that take two rest bones to the limb's target, and the hinge between them."""
     a, b = math.sqrt(upper @ upper), math.sqrt(lower @ lower)
-    span = min(max(math.sqrt(limb.reach @ limb.reach), 0.28), 0.999) * (a + b)
-    line = unit(limb.reach)
-    out = square_to(limb.bend, line)
-    along = min((a * a - b * b + span * span) / (2 * span), a)
-    middle = along * line + math.sqrt(a * a - along * along) * out
-    hinge = cross(out, line)
+    middle, end, hinge = _bent(a, b, limb.reach, limb.bend)
     return (
         basis(middle, hinge) @ basis(upper, rest_hinge).T,
-        basis(span * line - middle, hinge) @ basis(lower, rest_hinge).T,
+        basis(end - middle, hinge) @ basis(lower, rest_hinge).T,
         hinge,
     )
 

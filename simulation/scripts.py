@@ -15,7 +15,7 @@ from simulation.hand_shapes import showing, shows
 from simulation.people import Person
 from simulation.poses import habit_arm, hanging_arm, resting_arm, striding
 from simulation.render import Mesh
-from simulation.rig import Arm, Limb, Pose, blend
+from simulation.rig import Arm, Limb, Pose, blend, stick_joints
 from simulation.scenes import Figure, holding, supported
 
 BOTH = 2  # as a side
@@ -180,6 +180,19 @@ class Actor:
 
     def figure(self, time: float) -> Figure:
         stance = self.stance(time)
+        figure = Figure.of(self.who, self._alive(stance, time))
+        if self._carried:
+            figure = holding(figure, self._carried[0], np.random.default_rng(self._carried[1]))
+        figure = figure.placed(stance.heading, stance.position)
+        return replace(figure, belongings=figure.belongings + self._seats)
+
+    def joints(self, time: float) -> np.ndarray:
+        stance = self.stance(time)
+        joints = stick_joints(self.who, self._alive(stance, time))
+        return joints @ rotation(-Z * stance.heading) + stance.position
+
+    def _alive(self, stance: Stance, time: float) -> Pose:
+        """With sway, tremor and the swing of walking."""
         rates, phases = self._sway
         sway = 0.012 * np.sin(math.tau * rates * time + phases)
         shake = self.manner.tremor * np.sin(math.tau * self._tremor_rates * time)
@@ -193,11 +206,7 @@ class Actor:
         pose = self._pose(stance)
         pose.tilt, pose.spine = pose.tilt + sway[0] / 2, pose.spine + sway[1]
         pose.head = pose.head + 4 * sway[2]
-        figure = Figure.of(self.who, pose)
-        if self._carried:
-            figure = holding(figure, self._carried[0], np.random.default_rng(self._carried[1]))
-        figure = figure.placed(stance.heading, stance.position)
-        return replace(figure, belongings=figure.belongings + self._seats)
+        return pose
 
     def stance(self, time: float) -> Stance:
         """Movement flows through the stances, and stops only where it turns back or waits."""

@@ -69,7 +69,7 @@ def _room(places: list[np.ndarray], rng: np.random.Generator) -> list[Mesh]:
 
 
 def demo(sensor: Sensor, rng: np.random.Generator) -> Story:
-    """Someone walks up and shows three poses, while another sits behind."""
+    """Someone walks up, shows three poses and waves, while another sits behind."""
     who, seat = _stranger(rng, "adult"), vec(1.15, 3.1, 0)
     lens = Z * 0.83 * who.height
     visitor = Actor(who, vec(-0.8, 2.8, 0), rng).walk_to(vec(0.0, 1.5, 0)).face(lens)
@@ -83,8 +83,7 @@ def demo(sensor: Sensor, rng: np.random.Generator) -> Story:
         .relax()
     )
     scenery = [
-        props.box((0, 0, -0.05), (20, 20, 0.1)),
-        props.box((0, 4.2, 1.5), (20, 0.1, 4)),
+        props.box((0, 0, -0.05), (20, 9, 0.1)),  # and no wall: its noise would double the file
         props.table(rng).placed(np.eye(3), vec(-1.4, 3.6, 0)),
     ]
     return Story([visitor, sitter], scenery, _fixed(lens, lens + vec(0, 2, -0.1), sensor), sensor)
@@ -208,7 +207,7 @@ def stage(
     askew = float(np.clip(rng.normal(0, 0.3), -0.8, 0.8))
     actor = Actor(who, place, rng, "sitting" if seated else "standing", Manner.random(rng), askew)
     height = float(np.clip(camera_height(rng), 1.3 - 0.4 * distance, 1.0 + 0.5 * distance))
-    target = vec(0, distance, who.height * np.interp(distance, (1, 3), (0.74, 0.58)))
+    target = vec(0, distance, who.height * float(np.interp(distance, (1, 3), (0.74, 0.58))))
     scenery = _room([place, place / 2, place + X, place - X], rng)
     return Story([actor], scenery, _fixed(Z * height, target, sensor), sensor)
 

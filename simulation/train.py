@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from depth_recognition.gestures.movements.vocabulary import HISTORY
 from depth_recognition.models.files import SHIPPED, ModelFile
-from simulation.training import bodies, hands, networks
+from simulation.training import actions, bodies, hands, networks
 from simulation.training.fitting import fit, to_onnx
 from simulation.training.shards import rendered
 
@@ -19,6 +20,7 @@ EFFORT = {
     "pose": (40, 12_000),
     "person_detector": (40, 8_000),
     "joint_regressor": (40, 29_000),
+    "action": (60, 4_000),
 }
 
 
@@ -37,6 +39,11 @@ def train(name: str, work: Path, shards: int, steps: int) -> ModelFile:
     elif name == "person_detector":
         draw = bodies.BodyBatches(rendered(work / "scenes", shards, bodies.scenes)).detector
         network, losses = networks.PersonDetector(), bodies.detector_losses
+    elif name == "action":
+        routines = rendered(work / "routines", shards, actions.routines)
+        sketches = rendered(work / "sketches", (shards + 1) // 2, actions.sketches)
+        draw = partial(actions.action_batch, routines, sketches)
+        network, losses = networks.ActionSpotter(), actions.action_losses
     else:
         examples = rendered(work / "scenes", shards, bodies.scenes)
         more = rendered(work / "performers", (shards + 1) // 2, bodies.performers)
@@ -44,8 +51,11 @@ def train(name: str, work: Path, shards: int, steps: int) -> ModelFile:
         draw = bodies.BodyBatches(examples).regressor
         network, losses = networks.JointRegressor(), bodies.regressor_losses
     network = fit(network, draw, losses, steps, work / f"{name}.pt")
+    example = draw(np.random.default_rng(0))[0]
+    if name == "action":
+        return actions.action_file(to_onnx(network, example[:1, ..., :HISTORY], ()), routines)
     free_axes = (0, 2, 3) if name == "person_detector" else (0,)
-    onnx = to_onnx(network, draw(np.random.default_rng(0))[0][:2], free_axes)
+    onnx = to_onnx(network, example[:2], free_axes)
     return (
         hands.pose_file(onnx, shapes) if name == "pose" else ModelFile(name, {}, {"network": onnx})
     )

@@ -38,7 +38,8 @@ def stop(actor: Actor, side: int) -> None:
 
 def raise_hand(actor: Actor, side: int) -> None:
     mover = Mover(actor, side, str(actor.rng.choice(["open_palm", "open_palm", "point"])))
-    place = mover.between((-0.1, 0, 0.58), (0.42, 0.42, 1.0))
+    place = mover.between((-0.1, 0, 0.6), (0.42, 0.42, 1.0))
+    place[2] = max(place[2], 0.78 - place[0])  # clear of the head
     mover.lift(place, elbow=(1, 0.5, -0.3), aim=2 * UP, palm=2 * FORWARD)
     _hold(mover, "raise_hand", 0.7)
 
@@ -46,7 +47,7 @@ def raise_hand(actor: Actor, side: int) -> None:
 def hands_up(actor: Actor, _: int) -> None:
     mover = Mover(actor, BOTH, "open_palm")
     if actor.rng.random() < 0.5:
-        place, elbow = mover.between((0.05, 0, 0.65), (0.5, 0.35, 1.0)), (1, 0.3, -0.2)
+        place, elbow = mover.between((0.05, 0, 0.65), (0.5, 0.35, 1.0)), (1.0, 0.3, -0.2)
     else:
         place, elbow = mover.between((0.28, 0.05, 0.2), (0.6, 0.35, 0.6)), (0.7, 0, -1)
     mover.lift(place, elbow=elbow, aim=2 * UP, palm=2 * FORWARD)
@@ -58,8 +59,8 @@ def arms_crossed(actor: Actor, top: int) -> None:
     if rng.random() < 0.55:  # folded
         place, elbow = mover.between((-0.6, 0.27, -0.42), (-0.46, 0.4, -0.12)), (0.4, 0.5, -1)
     else:  # an X before the chest
-        place, elbow = mover.between((-0.55, 0.25, -0.15), (-0.38, 0.5, 0.18)), (0.25, 0.7, -1)
-    mover.to(0.3, mover.between((-0.1, 0.35, -0.6), (0.25, 0.55, -0.3)))
+        place, elbow = mover.between((-0.58, 0.22, -0.15), (-0.36, 0.45, 0.22)), (0.25, 0.7, -1)
+    mover.to(0.3, mover.between((-0.1, 0.35, -0.6), (0.25, 0.75, -0.15)))
     arms = {
         side: mover.arm(place + vec(0, 0.05, 0.03) * (1 if side == top else -1), elbow)
         for side in (0, 1)
@@ -70,10 +71,10 @@ def arms_crossed(actor: Actor, top: int) -> None:
 
 def wave(actor: Actor, side: int) -> None:
     rng, size = actor.rng, actor.manner.size
-    style = rng.choice(["forearm", "overhead", "level", "sweep"], p=(0.42, 0.26, 0.19, 0.13))
-    both = style == "sweep" or (style != "level" and rng.random() < 0.15)
+    style = rng.choice(["forearm", "overhead", "level", "sweep"], p=(0.36, 0.28, 0.24, 0.12))
+    both = style == "sweep" or (style != "level" and rng.random() < 0.22)
     mover, how = Mover(actor, BOTH if both else side, "open_palm"), {"palm": 3 * FORWARD}
-    strokes, period = int(rng.choice([2, 3, 3, 4, 4, 5, 6, 8, 11])), rng.uniform(0.17, 0.36)
+    strokes, period = int(rng.choice([2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 11])), rng.uniform(0.17, 0.36)
     if style == "sweep":
         _sweeping_wave(mover)
         return
@@ -81,15 +82,17 @@ def wave(actor: Actor, side: int) -> None:
         elbow = 0.53 * vec(*mover.between((0.1, 0.1, -0.85), (0.9, 0.85, -0.1)))
         elbow *= 0.53 / math.hypot(*elbow)
         middle, swing = rng.normal(0.05, 0.17), rng.uniform(0.25, 0.65) * size
-        forward, strokes = rng.uniform(0.02, 0.22), max(strokes, 3)
+        forward, strokes = rng.uniform(0.02, 0.22), max(strokes, 3 - (swing > 0.45))
         places = [
             elbow + vec(0.45 * math.sin(a), forward, 0.45 * math.cos(a))
             for a in (middle + swing, middle, middle - swing)
         ]
         how["elbow"] = elbow - places[1] / 2
     elif style == "overhead":
-        middle, swing = rng.uniform(0, 0.55), rng.uniform(0.2, 0.65) * size
-        reach, forward, period = rng.uniform(0.7, 0.98), rng.uniform(0.1, 0.55), period * 1.35
+        middle, swing = rng.uniform(-0.05, 0.55), (0.11 + 0.65 * rng.random() ** 1.5) * size
+        forward, period = rng.uniform(0.1, 0.85), period * (0.8 + 1.6 * swing)
+        reach = rng.uniform(0.78, 1) * math.sqrt(1 - forward**2)
+        swing, strokes = max(swing, 0.08 / reach), max(strokes, 4 if swing < 0.3 else 2)
         places = [
             vec(r * math.sin(a), forward, r * math.cos(a))
             for a, r in ((middle + swing, reach), (middle, reach), (middle - swing, 0.88 * reach))
@@ -97,18 +100,21 @@ def wave(actor: Actor, side: int) -> None:
         how["elbow"] = vec(1, 0.3, -0.3)
     else:
         middle, swing = rng.normal(0.05, 0.2), rng.uniform(0.45, 1.15) * size
-        reach, height, period = rng.uniform(0.65, 1), rng.uniform(-0.2, 0.25), period * 1.8
+        reach, height, period = rng.uniform(0.65, 1), rng.uniform(-0.5, 0.25), period * 1.8
         inner = rng.uniform(0.65, 1) * reach
         places = [around(middle + swing, reach, height), around(middle, reach, height)]
         places.append(around(max(middle - swing, -1.05), inner, height))
         how, strokes = {"elbow": vec(0.8, 0, -0.6)}, min(strokes, 5)
-    places = places[:: rng.choice([1, -1])]
+    places = places[:: rng.choice([1, 1, -1])]
+    turning = rng.uniform(0, 0.4) * period * (rng.random() < 0.4)
     mover.lift(places[0], **how)
+    actor.wait(rng.uniform(0, 0.35) * (rng.random() < 0.3))
     for stroke in range(strokes):
         mover.to(period / 2, places[1], **how).to(period / 2, places[2], **how)  # type: ignore[arg-type]
         places.reverse()
         if stroke <= 2:
             clear = actor.time
+        actor.wait(turning)
     _mark(mover, "wave", clear)
     mover.lower()
 
@@ -145,6 +151,7 @@ def come_here(actor: Actor, side: int) -> None:
     middle, period = (far + near) / 2 + vec(0, 0.04, 0.05), rng.uniform(0.2, 0.45)
     how = {"elbow": vec(0.25, 0, -1), "palm": 4 * (UP - 0.5 * FORWARD)}
     mover.lift(far, **how)
+    actor.wait(rng.uniform(0, 0.3) * (rng.random() < 0.3))
     for beckon in range(rng.choice([2, 2, 3, 3, 4, 6])):
         if beckon:
             mover.to(period / 2, middle, **how).to(period / 2, far, **how)  # type: ignore[arg-type]
@@ -183,9 +190,11 @@ def clap(actor: Actor, _: int) -> None:
         apart = around(rng.uniform(0.6, 1.55), rng.uniform(0.75, 1), met[2] - rng.uniform(0, 0.35))
         claps, period = rng.choice([1, 1, 1, 2, 3]), rng.uniform(0.25, 0.55)
     else:
-        met = mover.between((MIDLINE + 0.04, 0.4, -0.45), (MIDLINE + 0.08, 0.65, 0.0))
+        met = mover.between((MIDLINE + 0.04, 0.4, -0.45), (MIDLINE + 0.08, 0.65, 0.15))
         apart = met + vec(rng.uniform(0.1, 0.45) * actor.manner.size, 0, 0)
-        claps, period = rng.choice([2, 3, 3, 4, 6, 9]), rng.uniform(0.11, 0.27)
+        claps, period = rng.choice([1, 2, 3, 3, 4, 6, 9]), rng.uniform(0.11, 0.27)
+        if claps == 1:
+            apart = met + mover.between((0.25, -0.1, -0.25), (0.5, 0.05, 0))
     middle, wide = (apart + met) / 2, math.dist(apart, met) > 0.55
     middle[1] += 0.18 * wide
     mover.to(rng.uniform(0.35, 0.8), apart, **how)  # type: ignore[arg-type]
@@ -194,9 +203,9 @@ def clap(actor: Actor, _: int) -> None:
             mover.to(period / 2, middle, **how).to(period / 2, apart, **how)  # type: ignore[arg-type]
         mover.to(period / 2, middle, **how).to(period / 2.5, met, **how)  # type: ignore[arg-type]
         if count <= 2 * (not wide):
-            clear = actor.time + 0.2
+            clear = actor.time + (0.2 if wide or count else 0.55)
     _mark(mover, "clap", clear)
-    actor.wait(rng.uniform(0, 0.3))
+    actor.wait(rng.uniform(0, 0.35))
     if wide and rng.random() < 0.6:
         mover.to(period / 2, middle, **how).to(period / 2, apart - 0.2 * UP, **how)  # type: ignore[arg-type]
     actor.relax()

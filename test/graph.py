@@ -24,6 +24,7 @@ KINDS = {
     "hands": msg.Hands,
     "poses": msg.HandPoses,
     "gestures": msg.Gesture,
+    "actions": msg.Gesture,
 }
 
 

@@ -17,9 +17,9 @@ SHARED = Path(os.environ.get("DEPTH_RECOGNITION_DATA", ROOT.parent / "shared" / 
 CAMERA = Intrinsics(575, 575, 319.5, 239.5)
 
 
-def performances():
+def performances(task="pose"):
     with DEMO.with_suffix(".csv").open() as file:
-        return list(csv.DictReader(file))
+        return [row for row in csv.DictReader(file) if row["task"] == task]
 
 
 def demo_truth():

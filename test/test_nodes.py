@@ -11,18 +11,22 @@ pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one 
 import yaml
 from geometry_msgs.msg import Quaternion, TransformStamped, Vector3
 from graph import Driver, running_graph
-from helpers import DEMO, ROOT, command, json_lines
+from helpers import DEMO, ROOT, command, json_lines, performances
+from puppet import Puppet
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 from tf2_ros import StaticTransformBroadcaster
 from visualization_msgs.msg import Marker, MarkerArray
 
-from depth_recognition.nodes.conversions import point_message, read_skeleton
+from depth_recognition.gestures.movements.model import MovementModel
+from depth_recognition.nodes.conversions import point_message, read_gesture, read_skeleton
+from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.clips import write_clip
+from depth_recognition.recordings.opening import open_recording
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
 from depth_recognition.sensing.placement import UPRIGHT
 from depth_recognition.sensing.skeleton import JOINT_NAMES
-from depth_recognition.sensing.stamps import header_seconds, join_stamp
+from depth_recognition.sensing.stamps import header_seconds
 
 
 @pytest.fixture
@@ -39,37 +43,24 @@ def palm(demo_results):
     return result.frame, result.hands[0].skeleton
 
 
+def assert_same_events(graph, results, topic):
+    def facts(stamp, event):
+        return vars(event) | {"stamp": stamp, "position": event.position.tolist()}
+
+    live = [facts(header_seconds(e.header), read_gesture(e)) for e in graph.heard[topic]]
+    offline = [facts(result.stamp, e) for result in results for e in getattr(result, topic)]
+    assert live == [
+        one | {key: pytest.approx(one[key], abs=1e-8) for key in ("start", "end")}
+        for one in offline
+    ]
+
+
 def test_lockstep_gives_exactly_the_offline_events(graph, demo_results):
     graph.launch("replay.launch.py", recording=DEMO, lockstep="true", rate=100)
     assert graph.finish() == 0
-    live = [
-        (
-            header_seconds(e.header),
-            e.label,
-            e.confidence,
-            join_stamp(e.start.sec, e.start.nanosec),
-            e.position.z,
-            e.side,
-            e.track_id,
-            e.release_reason,
-        )
-        for e in graph.heard["gestures"]
-    ]
-    assert len(live) == 6
-    assert live == [
-        (
-            r.stamp,
-            e.label,
-            e.confidence,
-            e.start,
-            e.position[2],
-            e.side,
-            e.track_id,
-            e.release_reason,
-        )
-        for r in demo_results
-        for e in r.gestures
-    ]
+    for topic, count in (("gestures", 6), ("actions", 1)):
+        assert len(graph.heard[topic]) == count
+        assert_same_events(graph, demo_results, topic)
     assert [header_seconds(m.header) for m in graph.heard["poses"]] == [
         r.stamp for r in demo_results
     ]
@@ -77,6 +68,55 @@ def test_lockstep_gives_exactly_the_offline_events(graph, demo_results):
         "camera_depth_optical_frame"
     }
     assert [body.depth.encoding for body in graph.heard["bodies"][-1].bodies] == ["16UC1"] * 2
+
+
+def test_joints_alone_give_actions_limited_to_a_list_of_labels(graph, tmp_path):
+    clip = Puppet().do("stop", "raise_hand", "wave", pause=0.3).save(tmp_path / "clip.npz")
+    (tmp_path / "mine.yaml").write_text("/**:\n  ros__parameters:\n    labels: [wave, stop]\n")
+    graph.launch(
+        "replay.launch.py",
+        recording=clip,
+        params_file=tmp_path / "mine.yaml",
+        lockstep="true",
+        rate=100,
+    )
+    assert graph.finish() == 0
+    assert [(e.task, e.label) for e in graph.heard["actions"]] == [
+        ("action", "stop"),
+        ("action", "wave"),
+    ]
+
+
+def test_taught_motions_and_actions_are_the_same_live_and_offline(
+    graph, demo, demo_results, tmp_path
+):
+    thumb, wave = performances()[-1], performances("action")[0]
+    start, end = float(wave["start"]) - 0.2, float(wave["end"]) + 0.8
+    waving = [r for r in demo_results if start <= r.stamp <= end]
+    raising = [r for r in demo_results if float(thumb["start"]) - 0.8 <= r.stamp < start]
+    for task, results in (("motion", waving), ("action", raising)):
+        write_clip(tmp_path / task / f"my {task}" / "a_1.npz", [r.frame for r in results])
+        json_lines("train", task, tmp_path / task, "--extend", "-o", tmp_path / f"{task}.model")
+    # With recorded joints, which the h3df node reads again from the depth.
+    results = raising + waving
+    joints = [min(r.skeletons, key=lambda one: one["neck"][2]).joints for r in results]
+    write_clip(
+        tmp_path / "clip", [r.frame for r in results], joints=joints, joint_names=JOINT_NAMES
+    )
+    models = {
+        f"{task}_model": MovementModel.load(task, tmp_path / f"{task}.model")
+        for task in ("motion", "action")
+    }
+    offline = list(Pipeline(**models).run(open_recording(tmp_path / "clip")))
+    files = f"{tmp_path}/action.model,{tmp_path}/motion.model"
+    graph.launch(
+        "replay.launch.py", recording=tmp_path / "clip", model=files, lockstep="true", rate=100
+    )
+    assert graph.finish() == 0
+    assert ("my motion", "") in graph.events()
+    assert [event.label for event in graph.heard["actions"]] == ["my action"]  # and no wave
+    for topic in ("gestures", "actions"):
+        assert_same_events(graph, offline, topic)
 
 
 def test_a_looping_clip_with_joints_and_a_taught_model(graph, data, held, palm, tmp_path):
@@ -284,7 +324,9 @@ def test_an_outside_tracker_owns_the_hand_and_hands_flow_without_it(
 
 def test_the_config_file_lists_every_parameter_at_its_default():
     from depth_recognition.nodes import (
+        action_classifier,
         body_tracker,
+        classifier,
         gesture_classifier,
         h3df,
         hand_segmentation,
@@ -294,14 +336,26 @@ def test_the_config_file_lists_every_parameter_at_its_default():
     from depth_recognition.settings import Settings
 
     config = yaml.safe_load((ROOT / "config/depth_recognition.yaml").read_text())
-    for module in (body_tracker, gesture_classifier, h3df, hand_segmentation, player):
+    for module in (
+        body_tracker,
+        action_classifier,
+        gesture_classifier,
+        h3df,
+        hand_segmentation,
+        player,
+    ):
+        shared = vars(classifier) if hasattr(module, "ClassifierNode") else {}
         kinds = [
             kind
-            for kind in vars(module).values()
+            for kind in (vars(module) | shared).values()
             if isinstance(kind, type) and issubclass(kind, Settings)
         ]
         kinds += [CameraSettings] * hasattr(module, "DepthInput")
-        defaults = {field.name: field.default for kind in kinds for field in fields(kind)}
+        defaults = {
+            field.name: "" if field.default == () else field.default
+            for kind in kinds
+            for field in fields(kind)
+        }
         assert config[f"/**/{module.__name__.split('.')[-1]}"]["ros__parameters"] == defaults
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from helpers import performances
 
-from depth_recognition import training
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.classifiers import (
     KernelRidge,
@@ -18,6 +17,9 @@ from depth_recognition.gestures.pose_training import teach
 from depth_recognition.gestures.recognizer import GestureRecognizer
 from depth_recognition.hands.hand import Hand
 from depth_recognition.models.files import SHIPPED, ModelFile
+from depth_recognition.training.evaluation import splits
+from depth_recognition.training.examples import read_examples
+from depth_recognition.training.tasks import Lesson, PoseTask
 
 PATCHES, LABELS = base_sample()
 
@@ -57,11 +59,11 @@ def test_the_sparse_code_is_the_lassos_optimum():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_learns_and_survives_a_file(method, data, tmp_path):
-    found = training.read_examples(data)
-    model = training.train([one for one in found if one.group == "early"], method=method)
+    found = read_examples(PoseTask(Lesson()), data)
+    model = PoseTask(Lesson(method)).train([one for one in found if one.group == "early"])
     model.save(tmp_path / "model")
     later = [one for one in found if one.group == "late"]
-    verdicts = judge(model, patches := [one.hand.patch for one in later])
+    verdicts = judge(model, patches := [one.content.patch for one in later])
     assert [verdict.label for verdict in verdicts] == [one.label for one in later]
     assert judge(PoseModel.load(tmp_path / "model"), patches) == verdicts
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
@@ -81,9 +83,9 @@ def test_a_taught_label_joins_the_shipped_ones_only_when_asked():
 
 
 def test_either_hand(data):
-    found = training.read_examples(data)
-    mirrored = [one.hand.patch[:, ::-1] for one in found]
-    verdicts = judge(training.train(found, either_hand=True), mirrored)
+    found = read_examples(PoseTask(Lesson()), data)
+    mirrored = [one.content.patch[:, ::-1] for one in found]
+    verdicts = judge(PoseTask(Lesson(either_hand=True)).train(found), mirrored)
     assert [verdict.label for verdict in verdicts if verdict.accepted] == [
         one.label for one in found
     ]
@@ -136,8 +138,8 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
 
 
 def test_groups_never_cross_a_split():
-    assert training.splits({"a", "b"}) == [({"b"}, {"a"}), ({"a"}, {"b"})]
-    assert training.splits({"a", "b", "c"}, test=["c"]) == [({"a", "b"}, {"c"})]
+    assert splits({"a", "b"}) == [({"b"}, {"a"}), ({"a"}, {"b"})]
+    assert splits({"a", "b", "c"}, test=["c"]) == [({"a", "b"}, {"c"})]
     for arguments in (({"a"},), ({"a", "b"}, ["a"], ["a"]), ({"a", "b"}, ["x"])):
         with pytest.raises(InputError):
-            training.splits(*arguments)
+            splits(*arguments)

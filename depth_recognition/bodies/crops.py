@@ -8,7 +8,7 @@ import numpy as np
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
 from depth_recognition.sensing.skeleton import Skeleton
 
-_MARGIN = 0.2
+_MARGIN, _FOREIGN_MARGIN = 0.2, 0.5  # another tracker may have lost an arm
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,18 +25,19 @@ def bodies_in(frame: DepthFrame | None, skeletons: Sequence[Skeleton]) -> list[B
 
 def body_crop(frame: DepthFrame, skeleton: Skeleton) -> DepthFrame | None:
     """The box around a skeleton at full resolution, blank outside it; None if it is out of view."""
+    margin = _FOREIGN_MARGIN if skeleton.is_foreign else _MARGIN
     joints, camera = skeleton.joints[skeleton.joints[:, 2] > _MARGIN], frame.intrinsics
     if not len(joints):
         return None
-    pixels, margins = camera.project(joints), _MARGIN * camera.fx / joints[:, 2:]
+    pixels, margins = camera.project(joints), margin * camera.fx / joints[:, 2:]
     left, top = np.maximum((pixels - margins).min(axis=0), 0).astype(int).tolist()
     right, bottom = np.maximum((pixels + margins).max(axis=0), 0).astype(int).tolist()
     depth = frame.depth[top:bottom, left:right]
     if not depth.size:
         return None
     near, far = (
-        (joints[:, 2].min() - _MARGIN) / MILLIMETRE,
-        (joints[:, 2].max() + _MARGIN) / MILLIMETRE,
+        (joints[:, 2].min() - margin) / MILLIMETRE,
+        (joints[:, 2].max() + margin) / MILLIMETRE,
     )
-    depth = depth * ((depth > int(near)) & (depth < min(int(far), 65535)))
+    depth = depth * ((depth > max(int(near), 0)) & (depth < min(int(far), 65535)))
     return DepthFrame(depth, replace(camera, cx=camera.cx - left, cy=camera.cy - top), frame.stamp)

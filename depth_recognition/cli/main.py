@@ -4,12 +4,13 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
 from depth_recognition.errors import InputError
 
-_METHODS = ("default", "paper", "paper-svm", "paper-dense", "paper-hog")
+_METHODS = ("default", "paper", "paper-svm", "paper-dense", "paper-hog", "paper-even")
 _RECORDING = "a ROS 2 or ROS 1 bag, a clip, or a folder of 16-bit PNGs"
 
 
@@ -20,6 +21,12 @@ class _Parser(argparse.ArgumentParser):
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _share(text: str) -> float:
+    if not 0 <= (share := float(text)) <= 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a share; give 0 to 1, such as 0.9")
+    return share
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -39,19 +46,26 @@ def _parser() -> argparse.ArgumentParser:
         "--end", type=float, default=0.0, help="seconds from the first frame to stop at"
     )
     reading.add_argument("--fps", type=float, default=30.0, help="of a folder of PNGs (30)")
+    reading.add_argument(
+        "--ignore-joints", action="store_true", help="track bodies even if joints were recorded"
+    )
 
     learning = argparse.ArgumentParser(add_help=False)
-    learning.add_argument("task", choices=["pose"])
+    learning.add_argument("task", choices=["pose", "motion", "action"])
     learning.add_argument(
-        "data", type=Path, metavar="DATA", help="a folder for each label, holding recordings"
+        "data",
+        type=Path,
+        metavar="DATA",
+        help="a folder for each label, holding recordings; or long recordings, each beside a CSV",
     )
     learning.add_argument(
-        "--method", choices=_METHODS, default="default", help="paper is H3DF with SRC"
+        "--method", choices=_METHODS, default="default", help="paper is the H3DF paper's"
     )
     learning.add_argument(
         "--extend", action="store_true", help="keep the shipped labels beside yours"
     )
     learning.add_argument("--either-hand", action="store_true", help="learn each mirror image too")
+    learning.add_argument("--labels", type=_names, default=[], metavar="A,B", help="use only these")
 
     parser: argparse.ArgumentParser = _Parser(
         prog="depth-recognition", description="People, hands and gestures from depth alone."
@@ -68,11 +82,19 @@ def _parser() -> argparse.ArgumentParser:
     train = command("train", "fit a model to labelled recordings", learning)
     train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
 
-    predict = command("predict", "label each frame of some recordings on its own")
-    predict.add_argument("model", metavar="MODEL", help="a file, or `pose` for the shipped model")
+    predict = command("predict", "label whole recordings or, for poses, each frame")
+    predict.add_argument(
+        "model", metavar="MODEL", help="a file, or `pose` or `action` for the shipped model"
+    )
     predict.add_argument("recordings", nargs="+", metavar="RECORDING", help=_RECORDING)
 
     evaluate = command("evaluate", "cross-validate, leaving out one group at a time", learning)
+    evaluate.add_argument(
+        "--model", help="test this file, or a task's shipped model; train nothing"
+    )
+    evaluate.add_argument(
+        "--fail-under", type=_share, default=0.0, metavar="SHARE", help="of accuracy, or event F1"
+    )
     evaluate.add_argument("--train-groups", type=_names, default=[], metavar="A,B")
     evaluate.add_argument("--test-groups", type=_names, default=[], metavar="C,D")
     evaluate.add_argument(
@@ -81,9 +103,15 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command("run", "run the whole pipeline on a recording")
     run.add_argument("recording", metavar="RECORDING", help=_RECORDING)
-    run.add_argument("--model", action="append", default=[], help="in place of the shipped model")
     run.add_argument(
-        "--topics", type=_names, metavar="A,B", help="of skeletons, hands, poses, gestures"
+        "--model",
+        action="append",
+        default=[],
+        help="in place of its task's shipped model; repeatable",
+    )
+    run.add_argument("--labels", type=_names, default=[], metavar="A,B", help="report only these")
+    run.add_argument(
+        "--topics", type=_names, metavar="A,B", help="of skeletons, hands, poses, gestures, actions"
     )
     run.add_argument(
         "--video", type=Path, metavar="FILE", help="draw the results into an .mp4 or .avi"
@@ -100,9 +128,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     try:
-        from depth_recognition.cli import commands
-
-        getattr(commands, options.command)(options)
+        module = "commands" if options.command in ("run", "inspect") else "learning"
+        getattr(import_module(f"depth_recognition.cli.{module}"), options.command)(options)
         sys.stdout.flush()
     except BrokenPipeError:  # as when piped into `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from depth_recognition.gestures.spotting import Gesture
+from depth_recognition.gestures.gesture import Gesture
 from depth_recognition.hands.hand import Hand
 from depth_recognition.pipeline import Result
 from depth_recognition.sensing.skeleton import JOINT_NAMES, Skeleton
 
-TOPICS = ("skeletons", "hands", "poses", "gestures")
+TOPICS = ("skeletons", "hands", "poses", "gestures", "actions")
 Record = dict[str, Any]
 
 
@@ -36,9 +36,9 @@ def topic_lines(result: Result, topics: Sequence[str]) -> Iterator[tuple[Record,
                 {"topic": topic, "stamp": result.stamp, topic: items},
                 f"{topic}: " + ("; ".join(map(_brief, items)) or "none"),
             )
-    if "gestures" in topics:
-        for gesture in result.gestures:
-            yield {"topic": "gestures", "stamp": result.stamp} | _gesture(gesture), str(gesture)
+    for topic, events in (("gestures", result.gestures), ("actions", result.actions)):
+        for event in events if topic in topics else ():
+            yield {"topic": topic, "stamp": result.stamp} | _gesture(event), str(event)
 
 
 def confusion_table(counts: np.ndarray, truths: Sequence[str], answers: Sequence[str]) -> str:
@@ -49,6 +49,17 @@ def confusion_table(counts: np.ndarray, truths: Sequence[str], answers: Sequence
     for name, row in zip(names, counts, strict=False):
         lines.append(name.ljust(margin) + "".join(f"{count or '.':>{cell}}" for count in row))
     return "\n".join(lines + names[len(truths) :])
+
+
+def event_table(summary: Record) -> str:
+    margin = max(map(len, summary["labels"]), default=0)
+    lines = [" " * margin + "  found missed  false"]
+    for label, counts in summary["labels"].items():
+        lines.append(label.ljust(margin) + "".join(f"{count:>7}" for count in counts.values()))
+    lines.append("precision {precision:.1%}, recall {recall:.1%}, F1 {f1:.3f}".format_map(summary))
+    if summary["found"]:
+        lines.append("delay: median {delay:+.2f} s, 95 % by {delay_95:+.2f} s".format_map(summary))
+    return "\n".join(lines)
 
 
 def _brief(item: Record) -> str:

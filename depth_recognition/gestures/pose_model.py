@@ -10,28 +10,13 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.classifiers import Classifier
+from depth_recognition.gestures.gesture import POSE
 from depth_recognition.gestures.pose_methods import METHODS, Features, View
+from depth_recognition.gestures.taught import confidences, restore, stored
 from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
 from depth_recognition.hands.patches import PATCH, shape_input, unpacked
 from depth_recognition.models.files import ModelFile
-from depth_recognition.models.network import Network, sigmoid, softmax
-from depth_recognition.settings import Settings, setting
-
-TASK = "pose"
-
-
-@dataclass(frozen=True)
-class ModelSettings(Settings):
-    pose_model: str = setting(
-        "", "A file from `depth-recognition train pose`; empty for the shipped one."
-    )
-
-
-def evidence(scores: np.ndarray) -> np.ndarray:
-    """What a confidence is read from, as (N, 3): the best score, its lead, and a constant."""
-    ranked = np.sort(scores, axis=1)
-    lead = ranked[:, -1] - ranked[:, -2] if scores.shape[1] > 1 else np.zeros(len(scores))
-    return np.column_stack([ranked[:, -1], lead, np.ones(len(scores))])
+from depth_recognition.models.network import Network, softmax
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +29,7 @@ class TaughtLayer:
 
     def classify(self, view: View) -> tuple[str, float]:
         scores = self.classifier.decision_function(self.features.vector(view)[None])
-        return self.labels[scores.argmax()], float(sigmoid(evidence(scores)[0] @ self.calibration))
+        return self.labels[scores.argmax()], float(confidences(scores, self.calibration)[0])
 
 
 class PoseModel:
@@ -97,24 +82,23 @@ class PoseModel:
     def save(self, path: Path) -> None:
         self.to_file().save(path)
 
+    @property
+    def header(self) -> dict[str, Any]:
+        header = {"base_labels": self.base_labels, "descriptor": asdict(self.descriptor)}
+        taught = self.taught
+        return header | ({"method": taught.method, "labels": taught.labels} if taught else {})
+
     def to_file(self) -> ModelFile:
-        header: dict[str, Any] = {
-            "base_labels": self.base_labels,
-            "descriptor": asdict(self.descriptor),
-        }
         arrays = {"network": self.onnx}
         if taught := self.taught:
-            header |= {"method": taught.method, "labels": taught.labels}
             arrays["calibration"] = taught.calibration
-            for part in ("features", "classifier"):
-                fitted = vars(getattr(taught, part))
-                arrays |= {f"{part}.{name}": np.asarray(value) for name, value in fitted.items()}
-        return ModelFile(TASK, header, arrays)
+            arrays |= stored(features=taught.features, classifier=taught.classifier)
+        return ModelFile(POSE, self.header, arrays)
 
     @classmethod
     def load(cls, path: Path | str = "") -> PoseModel:
         """The shipped model if there is no path."""
-        file = _model_file(path)
+        file = ModelFile.named(path, POSE)
         try:
             header, taught = file.header, None
             if "method" in header:
@@ -123,10 +107,7 @@ class PoseModel:
                     "features": method.features(),
                     "classifier": method.classifier(),
                 }
-                for key, array in file.arrays.items():
-                    part, _, name = key.partition(".")
-                    if part in parts:
-                        vars(parts[part])[name] = array if array.ndim else array.item()
+                restore(file.arrays, **parts)
                 taught = TaughtLayer(
                     header["method"],
                     header["labels"],
@@ -147,16 +128,7 @@ class PoseModel:
         return model
 
 
-def descriptor_of(path: Path | str) -> H3DFSettings:
-    """What a model needs from the H3DF stage, without starting its network."""
-    return H3DFSettings(**_model_file(path).header["descriptor"])
-
-
-def _model_file(path: Path | str) -> ModelFile:
-    return ModelFile.load(Path(path).expanduser(), TASK) if path else ModelFile.shipped(TASK)
-
-
 def base_sample() -> tuple[np.ndarray, np.ndarray]:
     """The shipped model's simulated patches, and their labels: some of each, and of "other"."""
-    arrays = ModelFile.shipped(TASK).arrays
+    arrays = ModelFile.shipped(POSE).arrays
     return unpacked(arrays["sample_patches"]), arrays["sample_labels"]

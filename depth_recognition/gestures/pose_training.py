@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.classifiers import OTHER, unit_rows
 from depth_recognition.gestures.pose_methods import METHODS, Method, View
-from depth_recognition.gestures.pose_model import PoseModel, TaughtLayer, base_sample, evidence
+from depth_recognition.gestures.pose_model import PoseModel, TaughtLayer, base_sample
+from depth_recognition.gestures.taught import Progress, calibrate, no_progress, runs
 from depth_recognition.h3df.descriptor import H3DF
 from depth_recognition.hands.patches import PATCH, moved
 
-Progress = Callable[[Sequence, str], Iterable]
 LEAST_EXAMPLES = 3
-_FOLDS = 3
-_MOST_ROWS, _MOST_CALIBRATION_ROWS, _MOST_QUERIES = 20_000, 4_000, 400
+_MOST_ROWS = 20_000
 _TOO_ALIKE = 0.8  # cosine of base features beyond which a simulated hand may show a taught shape
-
-
-def no_progress(items: Sequence, _: str) -> Sequence:
-    return items
 
 
 def teach(
@@ -64,10 +59,10 @@ def teach(
     ]
     rows = np.vstack(described)
     sources = np.repeat(np.arange(len(patches)), [len(one) for one in described])
-    calibration = _calibrate(rows, sources, targets, recipe, progress)
-    taught = TaughtLayer(
-        method, names, features, recipe.classifier().fit(rows, targets[sources]), calibration
-    )
+    named, unvaried = targets[sources], np.diff(sources, prepend=-1) > 0
+    folds = runs(targets)[sources]
+    calibration = calibrate(recipe.classifier, rows, named, named, folds, unvaried, progress)
+    taught = TaughtLayer(method, names, features, recipe.classifier().fit(rows, named), calibration)
     return PoseModel(base.onnx, base.base_labels if extend else [], recipe.descriptor, taught)
 
 
@@ -107,42 +102,3 @@ def _unlike(
         for label, chance in zip(base.base_labels, chances.mean(axis=0), strict=False):
             keep &= (sample_labels != label) | (chance < 0.5)
     return sample[keep]
-
-
-def _calibrate(
-    rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, recipe: Method, progress: Progress
-) -> np.ndarray:
-    """Logistic weights from `evidence` to the chance of being right.
-
-    Each fold holds out a run of every label's examples, and some whole labels, which then stand
-    for the shapes that nobody taught.
-    """
-    from sklearn.linear_model import LogisticRegression
-
-    folds, rng = np.empty(len(targets), int), np.random.default_rng(0)
-    for label in np.unique(targets):
-        count = (targets == label).sum()
-        folds[targets == label] = np.arange(count) * _FOLDS // count
-    first_rows, classes = np.searchsorted(sources, np.arange(len(targets))), targets.max() + 1
-    seen, right = [], []
-    for fold in progress(range(_FOLDS), "calibrating"):
-        hidden = np.arange(classes)[fold :: _FOLDS + 1] if classes > 2 else np.empty(0, int)
-        kept = np.setdiff1d(np.arange(classes), hidden)
-        learned = np.flatnonzero(((folds != fold) & ~np.isin(targets, hidden))[sources])
-        learned = rng.permutation(learned)[:_MOST_CALIBRATION_ROWS]
-        renamed = np.where(targets == OTHER, OTHER, np.searchsorted(kept, targets))
-        classifier = recipe.classifier().fit(rows[learned], renamed[sources[learned]])
-        for group in (np.isin(targets, kept), np.isin(targets, hidden), targets == OTHER):
-            asked = rng.permutation(np.flatnonzero(group & (folds == fold)))[:_MOST_QUERIES]
-            if len(asked):
-                scores = classifier.decision_function(rows[first_rows[asked]])
-                seen.append(evidence(scores))
-                right.append(kept[scores.argmax(axis=1)] == targets[asked])
-    inputs, correct = np.vstack(seen)[:, :2], np.concatenate(right)
-    if not correct.any():
-        raise InputError(
-            "these labels cannot be told apart; check that each folder shows one shape"
-        )
-    spread = inputs.std(axis=0) + 1e-9
-    fit = LogisticRegression(class_weight="balanced").fit(inputs / spread, correct)
-    return np.r_[fit.coef_[0] / spread, fit.intercept_]

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from depth_recognition.gestures.gesture import Gesture
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
-from depth_recognition.sensing.skeleton import NO_TRACK
+from depth_recognition.hands.pairing import pair_hands
+from depth_recognition.sensing.stamps import LONGEST_GAP
 from depth_recognition.settings import Settings, setting
 
 LOWERED, HAND_LOST, CAMERA_LOST = "lowered", "hand_lost", "camera_lost"
 _AGREEMENT = 0.75
 _SUSTAINING = 0.25  # a held pose outlasts a dip in confidence down to this
 _MOST_SAMPLES = 600
-_SAME_HAND, _HAND_SPEED = 0.15, 2.0  # metres, and metres a second
-_LONGEST_GAP = 2.0
 _ROUNDING = 1e-3
 
 
@@ -29,30 +29,6 @@ class SpottingSettings(Settings):
     hold: float = setting(0.25, "Seconds that a pose must be held.", (0.0, 5.0))
     max_drift: float = setting(0.035, "Metres that a still hand may move meanwhile.", (0.0, 1.0))
     release_after: float = setting(0.4, "Seconds without the pose that release it.", (0.0, 5.0))
-
-
-@dataclass(frozen=True, eq=False)
-class Gesture:
-    """An event. A pose gives one when it has been held, and one with a `release_reason` after."""
-
-    label: str
-    confidence: float
-    start: float
-    end: float
-    position: np.ndarray
-    side: str
-    track_id: int
-    task: str = "pose"
-    release_reason: str = ""
-
-    @property
-    def released(self) -> bool:
-        return bool(self.release_reason)
-
-    def __str__(self) -> str:
-        what = f"released ({self.release_reason})" if self.released else f"({self.confidence:.2f})"
-        owner = f"track {self.track_id}" if self.track_id != NO_TRACK else "no body"
-        return f"{self.label} {what}: {self.side} hand, {owner}, {self.position[2]:.2f} m away"
 
 
 class _Sample(NamedTuple):
@@ -121,14 +97,6 @@ class _Watch:
         held, self.held = self.held, None
         return [replace(held, release_reason=reason)] if held else []
 
-    def miss(self, hand: Hand, stamp: float) -> float:
-        """How far a hand is from this one; infinite if it cannot be the same."""
-        last = self.samples[-1]
-        distance = math.dist(hand.position, last.hand.position)
-        owners = {hand.track_id, last.hand.track_id} - {NO_TRACK}
-        reach = _SAME_HAND + (_HAND_SPEED * (stamp - self.last_seen) if len(owners) < 2 else 0)
-        return distance if distance <= reach else math.inf
-
     def _still(self) -> bool:
         """Still in the image, or still against its owner when they or the robot are moving."""
         path = np.array([one.hand.position for one in self.samples])
@@ -149,13 +117,10 @@ class PoseSpotter:
         self, stamp: float, hands: Sequence[Hand], verdicts: Sequence[Verdict]
     ) -> list[Gesture]:
         """Take one frame's hands, with a verdict for each."""
-        events = [] if 0 <= stamp - self._stamp <= _LONGEST_GAP else self.finish()
+        events = [] if 0 <= stamp - self._stamp <= LONGEST_GAP else self.finish()
         self._stamp = stamp
-        watches: dict[int, _Watch] = {}
-        pairs = [(w.miss(hand, stamp), i, w) for i, hand in enumerate(hands) for w in self._watches]
-        for miss, index, watch in sorted(pairs, key=lambda pair: pair[0]):
-            if miss < math.inf and index not in watches and watch not in watches.values():
-                watches[index] = watch
+        known = [(w.samples[-1].hand, stamp - w.last_seen) for w in self._watches]
+        watches = {index: self._watches[old] for index, old in pair_hands(hands, known).items()}
         for index, (hand, verdict) in enumerate(zip(hands, verdicts, strict=True)):
             if index not in watches:
                 watches[index] = _Watch(self.settings, stamp)

@@ -73,7 +73,8 @@ class H3DF:
             return [warped(patch, size, -angle) for angle in dominant_orientations(patch)[:most]]
         return [patch if len(patch) == size else warped(patch, size)]
 
-    def describe_view(self, view: np.ndarray) -> np.ndarray:
+    def describe_view(self, view: np.ndarray, centred: bool = False) -> np.ndarray:
+        """Pooled about the interior centre or, if `centred`, about the middle of the view."""
         settings = self.settings
         if settings.normals == "bilinear":
             codes = code_facets(bilinear_slopes(view, self.pixel))
@@ -82,7 +83,8 @@ class H3DF:
         if settings.dense:
             return self._dense(view, codes)
         grid = concentric_grid(settings.rings, settings.sectors, settings.size / 2, settings.size)
-        return pool(view, codes, *interior_centre(view), *grid)
+        centre = (settings.size // 2,) * 2 if centred else interior_centre(view)
+        return pool(view, codes, *centre, *grid)
 
     def _dense(self, view: np.ndarray, codes: np.ndarray) -> np.ndarray:
         rings, sectors = self.settings.rings, self.settings.sectors

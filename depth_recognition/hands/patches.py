@@ -4,10 +4,11 @@ import numpy as np
 from numba import njit
 
 from depth_recognition.h3df.orientation import warped
+from depth_recognition.h3df.regions import HAND_PATCH
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.sampling import Window, surface_channels
 
-PATCH = Window(width=0.256, size=96)
+PATCH = HAND_PATCH
 LOCATOR_WINDOW = Window(width=0.44, size=32)
 WRIST_MARGIN = 0.02
 _BALL_RADIUS = 0.15

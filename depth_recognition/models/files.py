@@ -31,7 +31,8 @@ class ModelFile:
             np.savez_compressed(file, **arrays, **self.arrays)
 
     @classmethod
-    def load(cls, path: Path, task: str) -> ModelFile:
+    def load(cls, path: Path, task: str | None = None, arrays: bool = True) -> ModelFile:
+        """Of any task if none is given; only the header without `arrays`."""
         remedy = "make one with `depth-recognition train`"
         with opened_archive(path, "model", remedy) as archive:
             if "header.npy" not in archive.namelist():
@@ -42,11 +43,18 @@ class ModelFile:
                 raise InputError(
                     f"{path} has model format {version}; upgrade depth_recognition to open it"
                 )
-            if found != task:
+            if task and found != task:
                 raise InputError(f"{path} is a model for {found}; give one for {task}")
             names = {name.removesuffix(".npy") for name in archive.namelist()} - {"header"}
-            return cls(task, header, {name: read_member(archive, name) for name in names})
+            return cls(
+                found, header, {name: read_member(archive, name) for name in names if arrays}
+            )
 
     @classmethod
     def shipped(cls, task: str) -> ModelFile:
         return cls.load(SHIPPED / f"{task}.npz", task)
+
+    @classmethod
+    def named(cls, path: Path | str, task: str, arrays: bool = True) -> ModelFile:
+        """A user's file, or the shipped one if the path is empty."""
+        return cls.load(Path(path).expanduser() if path else SHIPPED / f"{task}.npz", task, arrays)

@@ -1,7 +1,7 @@
 """The core's types to and from messages."""
 
 from array import array
-from dataclasses import astuple
+from dataclasses import astuple, fields
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -12,7 +12,7 @@ from std_msgs.msg import Header
 import depth_recognition.msg as msg
 from depth_recognition.bodies.crops import Body
 from depth_recognition.errors import InputError
-from depth_recognition.gestures.spotting import Gesture
+from depth_recognition.gestures.gesture import Gesture
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.patches import PATCH
@@ -20,7 +20,7 @@ from depth_recognition.sensing.encodings import decode_depth
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
 from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.skeleton import JOINT, JOINT_NAMES, NO_TRACK, Skeleton
-from depth_recognition.sensing.stamps import header_seconds, split_stamp
+from depth_recognition.sensing.stamps import header_seconds, join_stamp, split_stamp
 
 
 def time_message(seconds: float) -> Time:
@@ -164,4 +164,13 @@ def gesture_message(header: Header, gesture: Gesture) -> msg.Gesture:
         track_id=gesture.track_id,
         released=gesture.released,
         release_reason=gesture.release_reason,
+        person=gesture.person,
+        person_confidence=gesture.person_confidence,
     )
+
+
+def read_gesture(message: msg.Gesture) -> Gesture:
+    values = {field.name: getattr(message, field.name) for field in fields(Gesture)}
+    values |= {key: join_stamp(values[key].sec, values[key].nanosec) for key in ("start", "end")}
+    values["position"] = xyz(message.position)
+    return Gesture(**values)

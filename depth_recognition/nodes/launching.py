@@ -17,7 +17,8 @@ PACKAGE = "depth_recognition"
 Arguments = dict[str, str]
 _COMMON = {
     "namespace": (PACKAGE, "Namespace of every node and topic."),
-    "model": ("", "A pose model from `depth-recognition train`; empty for the shipped one."),
+    "model": ("", "Files from `depth-recognition train`, one a task, separated by commas."),
+    "labels": ("", "Report only these labels, separated by commas."),
     "params_file": ("", "Your copy of config/depth_recognition.yaml."),
     "intrinsics": ("", "fx,fy,cx,cy in pixels, where there is no CameraInfo."),
 }
@@ -66,8 +67,14 @@ def stages(
     arguments: Arguments, topics: dict[str, str], overrides: dict[str, dict[str, Any]]
 ) -> list[Node]:
     """A node for each stage named in `overrides`."""
-    model = {"pose_model": arguments["model"]}
-    shared = {"h3df": model, "gesture_classifier": model}
+    # Imported here, so that listing the arguments needs none of the heavy libraries.
+    from depth_recognition.gestures.model_set import ModelSettings
+
+    given = arguments["model"]
+    paths = [given] if Path(given).expanduser().is_file() else map(str.strip, given.split(","))
+    models = vars(ModelSettings.of(filter(None, paths)))
+    labelled = models | {"labels": arguments["labels"]}
+    shared = {"h3df": models, "gesture_classifier": labelled, "action_classifier": labelled}
     return [
         node(name, arguments, topics, **shared.get(name, {}), **own)
         for name, own in overrides.items()

@@ -1,9 +1,11 @@
-"""A recording -> depth, camera_info and, if it has joints, skeletons."""
+"""A recording -> depth, camera_info and, if it has joints, skeletons and bodies."""
 
 import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import rclpy
 from sensor_msgs.msg import CameraInfo, Image
@@ -11,8 +13,10 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 import depth_recognition.msg as msg
+from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.errors import InputError
 from depth_recognition.nodes.conversions import (
+    bodies_message,
     image_message,
     info_message,
     skeletons_message,
@@ -26,6 +30,8 @@ from depth_recognition.settings import Settings, setting
 _START_TIMEOUT, _FRAME_TIMEOUT, _DRAIN_TIMEOUT = 300.0, 60.0, 2.0
 _SETTLE = 0.5
 _LOOP_GAP = 0.1
+_RECEIPTS = {"poses": msg.HandPoses, "actions_checked": Header}  # each comes once a frame
+_END_SERVICES = ("end_of_actions", "end_of_stream")  # in the order of `Pipeline.finish`
 
 
 @dataclass(frozen=True)
@@ -43,14 +49,14 @@ class PlayerNode(ConfiguredNode):
         self._recording = open_recording(self._settings.recording, self.read_settings(ReadSettings))
         self._depth = self.create_publisher(Image, "depth", LATEST)
         self._info = self.create_publisher(CameraInfo, "camera_info", LATEST)
-        self._skeletons = (
-            self.create_publisher(msg.Skeletons, "skeletons", LATEST)
-            if self._recording.has_joints
-            else None
-        )
-        self._end = self.create_client(Trigger, "end_of_stream")
-        self._sent, self._finished, self._frame_id = Header(), True, self._recording.frame_id
-        self.create_subscription(msg.HandPoses, "poses", self._on_poses, LATEST)
+        if self._recording.has_joints:
+            self._skeletons = self.create_publisher(msg.Skeletons, "skeletons", LATEST)
+            self._bodies = self.create_publisher(msg.Bodies, "bodies", LATEST)
+        self._ends = [self.create_client(Trigger, name) for name in _END_SERVICES]
+        self._sent, self._frame_id = Header(), self._recording.frame_id
+        self._awaited: set[str] = set()
+        for topic, kind in _RECEIPTS.items():
+            self.create_subscription(kind, topic, partial(self._on_receipt, topic), LATEST)
 
     def play(self) -> None:
         if not self._wait(self._graph_is_up, _START_TIMEOUT):
@@ -73,14 +79,15 @@ class PlayerNode(ConfiguredNode):
                 last = moment.stamp
                 self._pause_until(due)
                 self._send(moment, offset)
-                if settings.lockstep and not self._wait(lambda: self._finished, _FRAME_TIMEOUT):
+                if settings.lockstep and not self._wait(self._finished, _FRAME_TIMEOUT):
                     raise InputError(
                         f"the frame at {moment.stamp} s was not classified; see the messages above"
                     )
         finally:
             if rclpy.ok():
-                self._wait(lambda: self._finished, _DRAIN_TIMEOUT)
-                self._wait(self._end.call_async(Trigger.Request()).done, _DRAIN_TIMEOUT)
+                self._wait(self._finished, _DRAIN_TIMEOUT)
+                for end in self._ends:
+                    self._wait(end.call_async(Trigger.Request()).done, _DRAIN_TIMEOUT)
         self._pause_until(due + _LOOP_GAP / settings.rate)
         return offset + max(last - first, 0) + _LOOP_GAP
 
@@ -88,15 +95,22 @@ class PlayerNode(ConfiguredNode):
         header = self._sent = Header(
             stamp=time_message(moment.stamp + offset), frame_id=self._frame_id
         )
-        if self._skeletons:
-            self._skeletons.publish(skeletons_message(header, moment.skeletons or []))
+        self._awaited = set(_RECEIPTS) - (set() if moment.frame else {"poses"})
+        if moment.skeletons is not None:
+            self._skeletons.publish(skeletons := skeletons_message(header, moment.skeletons))
+            self._bodies.publish(
+                bodies_message(skeletons, bodies_in(moment.frame, moment.skeletons))
+            )
         if moment.frame:
-            self._finished = False
             self._info.publish(info_message(header, moment.frame))
             self._depth.publish(image_message(header, moment.frame))
 
-    def _on_poses(self, poses: msg.HandPoses) -> None:
-        self._finished |= poses.header.stamp == self._sent.stamp
+    def _on_receipt(self, topic: str, message: Any) -> None:
+        if getattr(message, "header", message).stamp == self._sent.stamp:
+            self._awaited.discard(topic)
+
+    def _finished(self) -> bool:
+        return not self._awaited
 
     def _graph_is_up(self) -> bool:
         def listeners(topic: str) -> set[str]:
@@ -113,7 +127,8 @@ class PlayerNode(ConfiguredNode):
         return (
             takers <= listeners("depth") & listeners("camera_info")
             and "h3df" in listeners("hands")
-            and self._end.service_is_ready()
+            and "h3df" in listeners("skeletons") | listeners("bodies")
+            and all(end.service_is_ready() for end in self._ends)
         )
 
     def _wait(self, done: Callable[[], bool], timeout: float) -> bool:

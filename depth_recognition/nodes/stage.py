@@ -39,7 +39,8 @@ class ConfiguredNode(Node):
             about = ParameterDescriptor(
                 description=field.metadata["description"], read_only=True, dynamic_typing=True
             )
-            values[field.name] = self.declare_parameter(field.name, field.default, about).value
+            default = field.default if field.default != () else ""  # ROS has no empty list
+            values[field.name] = self.declare_parameter(field.name, default, about).value
         return kind(**values)
 
 

@@ -32,6 +32,7 @@ class Clip(Recording):
             if self._stamps.ndim != 1 or not (np.abs(self._stamps) < 2**31).all():
                 raise InputError(f"{path} has stamps that are not a row of seconds; {_REMEDY}")
             self.length = len(self._stamps)
+            self.has_joints &= not (settings.ignore_joints and self.has_depth)
             if self.has_joints:
                 self._names = read_member(archive, "joint_names").astype(str).ravel().tolist()
                 self._joints = read_member(archive, "joints").astype(float)

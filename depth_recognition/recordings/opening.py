@@ -46,12 +46,15 @@ def open_recording(path: Path | str, settings: ReadSettings | None = None) -> Re
 
 def labelled_recordings(data: Path) -> list[Labelled]:
     """The recordings in a folder that has one folder a label. Stray files are passed over."""
-    remedy = f"give a folder with one folder a label, each holding recordings ({_KINDS})"
+    remedy = (
+        f"give a folder with one folder a label, each holding recordings ({_KINDS}), or a recording"
+        " with a CSV of the same name beside it"
+    )
     if not data.is_dir():
         raise InputError(f"{data} is not a folder; {remedy}")
     found = []
     for folder in filter(Path.is_dir, visible_entries(data)):
-        paths = [path for path in visible_entries(folder) if _is_take(path)]
+        paths = [path for path in visible_entries(folder) if is_recording(path)]
         if _kind_of(folder) is Ros2Bag or (not paths and _kind_of(folder)):
             paths = [folder]
         if not paths:
@@ -66,7 +69,7 @@ def labelled_recordings(data: Path) -> list[Labelled]:
     return found
 
 
-def _is_take(path: Path) -> bool:
+def is_recording(path: Path) -> bool:
     if path.is_dir():
         return _kind_of(path) is not None
     # A damaged recording is reported when it is opened; a spreadsheet is a zip too, but no clip.

@@ -21,6 +21,7 @@ class ReadSettings(Settings):
     start: float = setting(0.0, "Seconds to skip from the first frame.", (0.0, 1e9))
     end: float = setting(0.0, "Seconds from the first frame to stop at; 0 reads all.", (0.0, 1e9))
     fps: float = setting(30.0, "Frame rate of a folder of PNGs.", (0.1, 1000.0))
+    ignore_joints: bool = setting(False, "Use the body tracker even if joints were recorded.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,10 @@ class Recording(ABC):
         if not found:
             advice = "record it again" if first is None else "check the start and end times"
             raise InputError(f"{self.path} has no frames to read; {advice}")
+
+    @property
+    def is_cut(self) -> bool:
+        return bool(self.settings.start or self.settings.end)
 
     def with_depth(self) -> Recording:
         if not self.has_depth:

@@ -30,6 +30,7 @@ BONES = tuple(
 POSTURES = ("standing", "sitting", "crouching", "lying")
 UNKNOWN = "unknown"
 NO_TRACK = 0
+_TRUNK = [JOINT[name] for name in ("left_shoulder", "right_shoulder", "pelvis")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,17 @@ class Skeleton:
             if name in JOINT and np.isfinite(point).all() and point[2] > 0:
                 joints[JOINT[name]] = point
         return cls(track_id, joints, np.isfinite(joints[:, 2]).astype(float))
+
+    @property
+    def is_foreign(self) -> bool:
+        """From another tracker, or a recording: only ours tells the posture."""
+        return self.posture not in POSTURES
+
+    @property
+    def trunk(self) -> np.ndarray:
+        """The middle of the shoulders and pelvis, or of those that are known; zero if none is."""
+        known = self.joints[_TRUNK][self.joints[_TRUNK, 2] > 0]
+        return known.sum(axis=0) / max(len(known), 1)
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.joints[JOINT[name]]

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+LONGEST_GAP = 2.0  # seconds between two frames of one stream
+
 
 def split_stamp(seconds: float) -> tuple[int, int]:
     whole = int(seconds // 1)

@@ -17,15 +17,12 @@ from depth_recognition.bodies.inputs import (
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame, Intrinsics
 from depth_recognition.sensing.sampling import COARSE_FOCAL, to_window
 from depth_recognition.sensing.skeleton import JOINT, MIRRORED_JOINTS, POSTURES, SIDES
-from simulation.geometry import vec
 from simulation.people import TRAINING_SEEDS, person
 from simulation.poses import random_pose, reaching_arm
 from simulation.render import Mesh
 from simulation.rig import blend
 from simulation.scenes import Figure, furniture_stock, random_figure, random_scene, shoot, supported
-from simulation.scripts import Actor, Manner
 from simulation.sensors import Sensor
-from simulation.stories import routine
 from simulation.training.fitting import Batch, Losses
 from simulation.training.shards import Example
 
@@ -62,19 +59,6 @@ def performers(rng: np.random.Generator) -> Iterator[Example]:
         yield _example(
             [supported(Figure.of(who, pose), rng)], stock, rng.uniform(1.3, 4), 0.35, rng
         )
-
-
-def movers(rng: np.random.Generator) -> Iterator[Example]:
-    """Moments of gestures, sport and fidgeting, where arms cross, meet and touch the body."""
-    stock = furniture_stock(rng, 60)
-    for _ in range(40):
-        who, home = person(int(rng.choice(TRAINING_SEEDS))), vec(0, 2, 0)
-        actor = routine(Actor(who, home, rng, manner=Manner.random(rng)), 40, meant=0.4)
-        for time in rng.uniform(0, actor.time, 50):
-            figure = actor.figure(time).placed(0, -actor.stance(time).position)
-            if figure.posture == "standing":
-                figure = replace(figure, belongings=[])
-            yield _example([figure], stock, rng.uniform(1.0, 4), 0.35, rng)
 
 
 def _example(
@@ -199,9 +183,7 @@ def regressor_losses(
 
     def cost(truth: Tensor, weights: Tensor) -> Tensor:
         # Flatter than the distance, so that hopeless joints do not drown the rest.
-        return ((1 + (joints - truth).norm(dim=-1) / 0.2).log() * weights * shares).mean(
-            dim=1
-        )
+        return ((1 + (joints - truth).norm(dim=-1) / 0.2).log() * weights * shares).mean(dim=1)
 
     # A front and a back can look alike. If swapping the sides cost in full, the safest answer
     # would be to put both arms in the middle.

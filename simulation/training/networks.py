@@ -1,13 +1,15 @@
-"""The four networks. Each is sized for a fraction of a millisecond on one CPU core."""
+"""The networks. Each is sized for a fraction of a millisecond on one CPU core."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from depth_recognition.bodies.inputs import BODY_WINDOW
+from depth_recognition.gestures.movements.body_frame import COLUMNS, PLACES, TURN
 from depth_recognition.sensing.sampling import CHANNELS
 from depth_recognition.sensing.skeleton import JOINT_NAMES, POSTURES
 from simulation.hand_shapes import POSES
+from simulation.vocabulary import ACTIONS
 
 JOINTS = len(JOINT_NAMES)
 HAND_FEATURES = 192
@@ -105,8 +107,8 @@ class JointRegressor(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(conv(CHANNELS, 32, 4, 4, 0), Residual(32), halving(32, 48))
-        self.wide = nn.Sequential(halving(48, 80), Residual(80))
+        self.fine = nn.Sequential(conv(CHANNELS, 32, 4, 4, 0), halving(32, 48))
+        self.wide = halving(48, 80)
         self.whole = nn.Sequential(conv(80, 96, 2), dense(96 * 9, 256))
         self.spread = nn.Linear(256, 24 * 36)
         self.merge = conv(80 + 24, 64)
@@ -135,3 +137,35 @@ class JointRegressor(nn.Module):
         summary = self.summary(whole)
         outputs = joints, self.trust(evidence), summary[:, 0], summary[:, 1:]
         return (*outputs, votes[:, :, 0], places, self.cells) if self.training else outputs
+
+
+class ActionSpotter(nn.Module):
+    """From the last 64 rows of a body: which action is clear by now, whose arm, and since when.
+
+    Training scores every row of a longer input by dilation. In use, strides skip to the last.
+    """
+
+    outputs = ("scores", "sides", "ages")
+
+    def __init__(self, width: int = 96) -> None:
+        super().__init__()
+        self.first = conv(COLUMNS + PLACES.stop, width, 1, 1, 0)
+        self.second = conv(width, width, 1, 1, 0)
+        self.wide = nn.ModuleList(nn.Conv2d(width, width, (1, 3), bias=False) for _ in range(5))
+        self.norms = nn.ModuleList(nn.BatchNorm2d(width) for _ in range(5))
+        self.head = nn.Sequential(
+            conv(width, width, 1, 1, 0), nn.Conv2d(width, len(ACTIONS) + 6, 1)
+        )
+
+    def forward(self, rows: Tensor) -> tuple[Tensor, ...]:
+        """`rows` is (N, COLUMNS, 1, T); rows from before the track began are zero."""
+        seen = (rows[:, TURN, :, :-1] ** 2).sum(dim=1, keepdim=True)
+        change = seen * (rows[:, PLACES, :, 1:] - rows[:, PLACES, :, :-1]) * 4
+        x = self.first(torch.cat([rows[..., 1:] * 2, change.tanh() * 2], dim=1))
+        x = x + self.second(x)
+        for level, (layer, norm) in enumerate(zip(self.wide, self.norms, strict=True)):
+            stride, gap = (1, 2**level) if self.training else (2, 1)
+            wider = functional.conv2d(x, layer.weight, None, (1, stride), 0, (1, gap))  # type: ignore[call-overload]
+            x = x[..., 2 * gap :: stride] + norm(wider).relu()
+        y = self.head(x)[:, :, 0]
+        return y[:, :-5], y[:, -5:-2], y[:, -2:]

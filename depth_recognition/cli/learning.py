@@ -1,0 +1,141 @@
+"""`train`, `predict` and `evaluate` for poses, motions and actions."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+
+from depth_recognition import drawing
+from depth_recognition.cli.reports import confusion_table, event_table
+from depth_recognition.cli.terminal import check_output, progress, reading, say, warn
+from depth_recognition.errors import InputError
+from depth_recognition.gestures.gesture import ACTION, MOTION, POSE
+from depth_recognition.gestures.model_set import ModelSettings
+from depth_recognition.gestures.movements.vocabulary import STOP
+from depth_recognition.gestures.recognizer import GestureSettings
+from depth_recognition.recordings.marks import Marked
+from depth_recognition.recordings.opening import labelled_recordings
+from depth_recognition.training import evaluation, streams
+from depth_recognition.training.examples import marked_for, opened_for, read_examples
+from depth_recognition.training.tasks import TASKS, Lesson, Model, Task, load_model
+
+
+def train(options: Namespace) -> None:
+    check_output(options.output)
+    task = TASKS[options.task](_lesson(options))
+    examples = read_examples(task, options.data, reading(options), progress, options.labels)
+    model = task.train(examples, progress)
+    model.save(options.output)
+    labelled = [one for one in examples if one.label]
+    found, limits = [one.content for one in labelled if one.content], GestureSettings()
+    if task.name == POSE and (too_far := sum(not limits.resolves(hand) for hand in found)):
+        warn(
+            f"{too_far} of {len(found)} hands are too far away to be accepted in use; show poses"
+            f" within {limits.max_distance} m"
+        )
+    if STOP in model.header.get("mistaken", ()) and STOP not in model.header["labels"]:
+        warn(f"some examples look like `{STOP}`, which is never held back, so it may win over them")
+    subject = "person" if task.name == ACTION else "hand"
+    record = {"model": str(options.output), "labels": model.labels, task.unit: len(labelled)}
+    say(
+        options,
+        record | {"people" if task.name == ACTION else "hands": len(found)},
+        f"{options.output}: {', '.join(model.labels)}; a {subject} in {len(found)} of"
+        f" {len(labelled)} {task.unit}",
+    )
+
+
+def predict(options: Namespace) -> None:
+    name, model = _model(options.model)
+    recordings = [opened_for(name, path, reading(options)) for path in options.recordings]
+    task = TASKS[name](Lesson(), model)
+    for file, recording in progress([*zip(options.recordings, recordings, strict=True)], "reading"):
+        for frame, verdict in enumerate(task.judge(model, task.contents(recording))):
+            label, confidence, accepted = verdict
+            answer = f"{label} {confidence:.2f}" + ("" if accepted else " (unknown)")
+            if label is None:
+                answer = "no person" if name == ACTION else "no hand"
+            place = {"file": file, "frame": frame} if name == POSE else {"file": file}
+            say(
+                options,
+                place | verdict._asdict(),
+                f"{' '.join(map(str, place.values()))}: {answer}",
+            )
+
+
+def evaluate(options: Namespace) -> None:
+    check_output(options.output)
+    name, model = _model(options.model) if options.model else (options.task, None)
+    if name != options.task:
+        raise InputError(f"{options.model} is a model for {name}; give one for {options.task}")
+    if marked := marked_for(name, options.data, options.labels):
+        score, measure = _evaluate_events(options, marked, model), "F1"
+    else:
+        score, measure = _evaluate_examples(options, model), "accuracy"
+    if score < options.fail_under:
+        raise InputError(f"{measure} is {score:.3f}, under the required {options.fail_under}")
+
+
+def _evaluate_examples(options: Namespace, model: Model | None) -> float:
+    task = TASKS[options.task](_lesson(options), model)
+    folds = _folds(options, task, {one.group for one in labelled_recordings(options.data)})
+    examples = read_examples(task, options.data, reading(options), progress, options.labels)
+    result = evaluation.evaluate(task, examples, folds, progress)
+    summary, (counts, truths, answers) = result.summary(), result.confusion()
+    text = (
+        f"{confusion_table(counts, truths, answers)}\naccuracy {summary['accuracy']:.1%} of"
+        f" {summary[task.unit]} {task.unit}, {summary[result.missed]} with"
+        f" {result.missed.replace('_', ' ')}; {summary['accepted_right']:.1%} accepted and right,"
+        f" {summary['accepted_wrong']:.1%} accepted and wrong"
+    )
+    say(
+        options,
+        summary | {"labels": truths, "answers": answers, "confusion": counts.tolist()},
+        text,
+    )
+    if options.output:
+        drawing.plot_confusion(counts, truths, answers, options.output)
+    return summary["accuracy"]
+
+
+def _evaluate_events(options: Namespace, marked: list[Marked], model: Model | None) -> float:
+    people = streams.people_in(marked)
+    if not model and len(people) == 1 and options.task != MOTION:
+        warn("with one person there is nobody to train on, so the shipped model is tested")
+        model = load_model(options.task)
+    task = TASKS[options.task](_lesson(options), model)
+    labels = {mark.label for one in marked for mark in one.marks}
+    if model and labels and not labels & set(model.labels):
+        raise InputError(
+            f"the model knows none of {', '.join(sorted(labels))}; give --model, or mark a second"
+            " person to train on"
+        )
+    folds = _folds(options, task, people)
+    summary = streams.evaluate_events(task, marked, folds, reading(options), progress).summary()
+    if unknown := summary["unknown_labels"]:
+        warn(f"the model does not know {', '.join(unknown)}; those marks should give no event")
+    say(options, summary, event_table(summary))
+    if options.output:
+        rows = summary["labels"]
+        counts = np.array([list(row.values()) for row in rows.values()])
+        drawing.plot_confusion(counts, list(rows), ["found", "missed", "false"], options.output)
+    return summary["f1"]
+
+
+def _folds(options: Namespace, task: Task, groups: set[str]) -> list[evaluation.Fold]:
+    if task.model and not options.train_groups and set(options.test_groups) <= groups:
+        return [(set(), set(options.test_groups) or groups)]
+    return evaluation.splits(groups, options.train_groups, options.test_groups)
+
+
+def _model(name: str) -> tuple[str, Model]:
+    """From a file, or a task's name for its shipped model."""
+    if name in TASKS and not Path(name).is_file():
+        return name, load_model(name)
+    paths = vars(ModelSettings.of([name]))
+    task = next(task for task in TASKS if paths[f"{task}_model"])
+    return task, load_model(task, name)
+
+
+def _lesson(options: Namespace) -> Lesson:
+    return Lesson(options.method, options.extend, options.either_hand)

@@ -1,0 +1,71 @@
+"""Events of different tasks made to agree, and joined to names."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from depth_recognition.gestures.gesture import MOTION, Gesture
+from depth_recognition.gestures.movements.vocabulary import STOP
+
+# An arm held out to show one of these is not asking anyone to stop.
+_NOT_A_PALM = ("fist", "point", "victory", "thumb_up", "thumb_down", "ok", "call_me")
+# What a taught motion may look like from afar.
+ONE_ARMED = ("wave", "come_here", "swipe_left", "swipe_right")
+_REMEMBERED = 32
+
+
+@dataclass
+class _Heard:
+    gesture: Gesture
+    since: float
+    until: float = math.inf
+
+
+class Referee:
+    """Drops an action that a hand's own event contradicts: the hand was seen more closely."""
+
+    def __init__(self) -> None:
+        self._heard: deque[_Heard] = deque(maxlen=_REMEMBERED)
+
+    def hear(self, stamp: float, gestures: Iterable[Gesture]) -> None:
+        for gesture in gestures:
+            if gesture.released:
+                for heard in self._heard:
+                    if _identity(heard.gesture) == _identity(gesture):
+                        heard.until = min(heard.until, stamp)
+            else:
+                self._heard.append(_Heard(gesture, stamp))
+
+    def allows(self, stamp: float, action: Gesture) -> bool:
+        """Only earlier frames count, so the answer does not depend on which node is faster."""
+        return not any(
+            one.since < stamp <= one.until and _contradicts(one.gesture, action)
+            for one in self._heard
+        )
+
+
+def _identity(gesture: Gesture) -> tuple[str, str, int]:
+    return gesture.label, gesture.side, gesture.track_id
+
+
+def _contradicts(gesture: Gesture, action: Gesture) -> bool:
+    if gesture.task == MOTION:
+        return action.label != STOP and gesture.overlaps(action) and gesture.shares_an_arm(action)
+    same_hand = (gesture.track_id, gesture.side) == (action.track_id, action.side)
+    shown = gesture.label in _NOT_A_PALM and gesture.end >= action.start
+    return action.label == STOP and same_hand and shown
+
+
+def named(events: Iterable[Gesture], people: Mapping[int, tuple[str, float]]) -> list[Gesture]:
+    """`people` has the name, and its confidence, of each track that is recognised."""
+    return [
+        replace(
+            event, person=people[event.track_id][0], person_confidence=people[event.track_id][1]
+        )
+        if event.track_id in people
+        else event
+        for event in events
+    ]

@@ -1,0 +1,76 @@
+"""The models of all tasks together: their files, what they need, and who reports which label."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from depth_recognition.errors import InputError
+from depth_recognition.gestures.gesture import MOTION, TASKS
+from depth_recognition.h3df.descriptor import H3DFSettings
+from depth_recognition.h3df.regions import HAND, Region
+from depth_recognition.models.files import ModelFile
+from depth_recognition.settings import Settings, setting
+
+Header = Mapping[str, Any]
+_FROM_TRAIN = "A file from `depth-recognition train"
+
+
+@dataclass(frozen=True)
+class ModelSettings(Settings):
+    pose_model: str = setting("", f"{_FROM_TRAIN} pose`; empty for the shipped one.")
+    motion_model: str = setting("", f"{_FROM_TRAIN} motion`; empty for no motions.")
+    action_model: str = setting("", f"{_FROM_TRAIN} action`; empty for the shipped one.")
+
+    @classmethod
+    def of(cls, paths: Iterable[str]) -> ModelSettings:
+        """Each file under the task that it says it is for."""
+        found: dict[str, str] = {}
+        for path in paths:
+            task = ModelFile.load(Path(path).expanduser(), arrays=False).task
+            if task not in TASKS:
+                raise InputError(f"{path} is a model for {task}; give one for {', '.join(TASKS)}")
+            if found.setdefault(f"{task}_model", path) != path:
+                raise InputError(f"there is more than one model for {task}; give one")
+        return cls(**found)
+
+    def headers(self) -> dict[str, Header]:
+        paths = {task: getattr(self, f"{task}_model") for task in TASKS}
+        return {
+            task: ModelFile.named(path, task, arrays=False).header if path or task != MOTION else {}
+            for task, path in paths.items()
+        }
+
+
+@dataclass(frozen=True)
+class LabelSettings(Settings):
+    labels: tuple[str, ...] = setting((), "Report only these labels; empty for all.")
+
+
+def region_of(header: Header) -> Region | None:
+    """What a model needs from the H3DF stage."""
+    if "descriptor" not in header:
+        return None
+    return Region(header.get("region", HAND), H3DFSettings(**header["descriptor"]))
+
+
+def reported_labels(headers: Mapping[str, Header], wanted: Collection[str]) -> dict[str, set[str]]:
+    """For each task, the labels that it reports. One that is taught leaves its shipped task."""
+    owners = {
+        label: task for task, header in headers.items() for label in header.get("base_labels", ())
+    }
+    taught: dict[str, str] = {}
+    for task, header in headers.items():
+        for label in header.get("labels", ()):
+            if taught.setdefault(label, task) != task:
+                raise InputError(
+                    f"{label} is taught as both {taught[label]} and {task}; rename one of them"
+                )
+    owners |= taught
+    if unknown := set(wanted) - set(owners):
+        raise InputError(
+            f"no model has the label {min(unknown)}; choose among {', '.join(sorted(owners))}"
+        )
+    return {task: {one for one in wanted or owners if owners[one] == task} for task in headers}

@@ -1,0 +1,110 @@
+"""The default description of an action: where each limb goes which way, stage by stage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from depth_recognition.gestures.gesture import ACTION, BOTH
+from depth_recognition.gestures.movements.body_frame import PLACES, POINTS, RISE
+from depth_recognition.gestures.movements.pacing import RATE, rows_at
+from depth_recognition.gestures.movements.traces import (
+    MovementFeatures,
+    Span,
+    Trace,
+    blocks,
+    change,
+    lengths,
+    smoothed,
+    stages,
+    waves,
+    wobble,
+)
+from depth_recognition.models.files import ModelFile
+
+_TELLING = [i for i, name in enumerate(POINTS) if name.endswith(("head", "elbow", "hand", "ankle"))]
+_PLACE_SCALE, _VELOCITY_SCALE = 0.45, 0.8
+_AWAY_FROM_REST = 0.5  # metres; movement nearer than this to the first pose counts for less
+_STAGES, _SHAPE_STAGES, _WAVES = 4, 2, 32
+_SHAPE_SHARE = 0.12
+
+
+def _moving_points(trace: Trace) -> tuple[np.ndarray, np.ndarray]:
+    """(T, points, 3) places, rid of one-row jumps, and velocities."""
+    places = trace.geometry[:, PLACES].reshape(len(trace), -1, 3)[:, _TELLING]
+    padded = np.concatenate([places[:1], places, places[-1:]])
+    low, high = np.minimum(padded[:-2], padded[2:]), np.maximum(padded[:-2], padded[2:])
+    places = smoothed(places.clip(low, high), 0.6)
+    velocities = change(places) * np.float32(RATE)
+    velocities[..., 1] += smoothed(trace.geometry[:, RISE], 1.0)[:, None]
+    return places, velocities
+
+
+class BodyEffort(MovementFeatures):
+    def effort(self, trace: Trace) -> np.ndarray:
+        return lengths(_moving_points(trace)[1]).max(axis=1)
+
+    def side(self, trace: Trace) -> str:
+        points = trace.geometry[:, PLACES].reshape(len(trace), -1, 3)
+        reach = lengths(np.ptp(smoothed(points, 1.0), axis=0))
+        left, right = reach[2:].reshape(2, -1).max(axis=1)
+        return "left" if left > 2 * right else "right" if right > 2 * left else BOTH
+
+
+class BodyFeatures(BodyEffort):
+    def __init__(self) -> None:
+        self.frequencies_ = np.random.default_rng(0).normal(size=(6, _WAVES)).astype(np.float32)
+
+    def shape(self, descriptor: np.ndarray, patch: np.ndarray | None) -> np.ndarray:
+        return np.sqrt(np.abs(descriptor.ravel()))
+
+    def vectors(self, trace: Trace, spans: Sequence[Span]) -> np.ndarray:
+        places, velocities = _moving_points(trace)
+        speeds = lengths(velocities)
+        moving = np.concatenate(
+            [
+                places / _PLACE_SCALE,
+                velocities / (_VELOCITY_SCALE * np.sqrt(speeds + 0.2))[..., None],
+            ],
+            axis=2,
+        )
+        # Less the same points at rest, so that only movement counts.
+        flows = waves(moving, self.frequencies_) - waves(moving[..., :3], self.frequencies_[:3])
+        shares = speeds**0.7 + 1e-4
+        activity = shares.sum(axis=1)
+        flows = (flows * (shares / activity[:, None])[..., None]).reshape(len(trace), -1)
+        relief, rows = np.abs(change(trace.shape)), []
+        for first, last in spans:
+            away = lengths(places[first:last] - places[first])
+            effort = activity[first:last] * (0.1 + np.tanh(away.max(axis=1) / _AWAY_FROM_REST) ** 2)
+            vector = blocks(
+                (1 - _SHAPE_SHARE, stages(effort, _STAGES) @ flows[first:last]),
+                (_SHAPE_SHARE, stages(effort, _SHAPE_STAGES) @ relief[first:last]),
+            )
+            size = np.log([away.max() + 0.03, effort.sum() / RATE + 0.1])
+            unreturned = np.tanh(2 * away[-1])  # tells a finished movement from half of one
+            rows.append(np.concatenate([vector, 0.2 * unreturned, 0.1 * size], dtype=np.float32))
+        return np.array(rows)
+
+    def varied(self, trace: Trace, rng: np.random.Generator) -> Trace:
+        at = wobble(len(trace), rng, 0.1)
+        geometry = rows_at(trace.geometry, at)
+        points = geometry[:, PLACES].reshape(len(at), -1, 3)
+        turn = Rotation.from_rotvec(rng.normal(0, 0.05, 3)).as_matrix()
+        points = points[0] + (points - points[0]) @ (turn * np.exp(rng.normal(0, 0.06, 3)))
+        geometry[:, PLACES] = points.reshape(len(at), -1)
+        geometry[:, RISE] *= len(trace) / len(at)
+        # Some copies have no depth, so that the model also serves where there are only joints.
+        return Trace(geometry, rows_at(trace.shape, at) * (rng.random() < 0.75))
+
+    def counter_examples(
+        self, taught: Sequence[Trace], rng: np.random.Generator
+    ) -> Iterator[Trace]:
+        """The shipped model's simulated sample. It has no depth, so it borrows the examples'."""
+        sample = ModelFile.shipped(ACTION).arrays
+        for rows in np.split(sample["sample_rows"].astype(np.float32), sample["sample_ends"][:-1]):
+            lender = taught[rng.integers(len(taught))]
+            at = np.linspace(0, len(lender) - 1, len(rows))
+            yield Trace(rows, rows_at(lender.shape, at) * (rng.random() < 0.75))

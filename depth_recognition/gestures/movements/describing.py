@@ -1,0 +1,54 @@
+"""What a taught action model needs to know of one person in one frame."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from depth_recognition.bodies.crops import Body
+from depth_recognition.bodies.estimation import BodyEstimator
+from depth_recognition.bodies.inputs import onto_surface
+from depth_recognition.h3df.regions import BODY, Region
+from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.placement import UPRIGHT
+from depth_recognition.sensing.sampling import coarse_view
+from depth_recognition.sensing.skeleton import Skeleton
+
+_SURE = 0.5
+
+
+class BodyDescriber:
+    """For the whole-body region, another tracker's joints are read again from the depth.
+
+    Such trackers lose arms that come near the body, and a model taught with one skeleton source
+    then serves with any other.
+    """
+
+    def __init__(self, region: Region) -> None:
+        self.region, self._estimator = region, BodyEstimator() if region.name == BODY else None
+
+    def look(self, body: Body) -> tuple[Skeleton, np.ndarray]:
+        """The joints to go by, and the region's patches."""
+        skeleton = body.skeleton
+        if self._estimator and body.crop and skeleton.is_foreign:
+            skeleton = _reread(self._estimator, coarse_view(body.crop), skeleton)
+        return skeleton, self.region.patches(body.crop, skeleton)
+
+    def describe(self, body: Body) -> tuple[Skeleton, np.ndarray]:
+        skeleton, patches = self.look(body)
+        return skeleton, self.region.describe(patches)
+
+
+def _reread(estimator: BodyEstimator, coarse: DepthFrame, skeleton: Skeleton) -> Skeleton:
+    if not (centre := skeleton.trunk)[2] > 0.3:
+        return skeleton
+    (estimate,) = estimator.estimate(coarse, [onto_surface(coarse, centre)], UPRIGHT.down)
+    doubtful = min(estimate.presence, estimate.confidence[:4].mean()) < _SURE
+    if doubtful and (trunks := estimator.find_trunks(coarse, UPRIGHT.down)):
+        nearest = min(trunks, key=lambda trunk: math.dist(trunk.centre, centre))
+        (estimate,) = estimator.estimate(coarse, [nearest.centre], UPRIGHT.down)
+    if estimate.presence < _SURE:
+        return skeleton
+    return replace(skeleton, joints=estimate.joints, confidence=estimate.confidence)

@@ -1,0 +1,112 @@
+"""The default description of a motion: the hand's shape, its path, and how they change together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from depth_recognition.gestures.classifiers import unit_rows
+from depth_recognition.gestures.gesture import POSE
+from depth_recognition.gestures.movements.pacing import RATE, rows_at
+from depth_recognition.gestures.movements.traces import (
+    MovementFeatures,
+    Span,
+    Trace,
+    blocks,
+    change,
+    lengths,
+    smoothed,
+    stages,
+    waves,
+    wobble,
+)
+from depth_recognition.gestures.pose_methods import METHODS
+from depth_recognition.gestures.pose_model import base_sample
+from depth_recognition.h3df.descriptor import H3DF
+from depth_recognition.hands.patches import PATCH, shape_input
+from depth_recognition.models.files import ModelFile
+from depth_recognition.models.network import Network
+
+HAND_H3DF = METHODS["default"].descriptor  # the poses', so that one descriptor serves both
+_SMOOTHING = 1.5
+_LEARNED = 192  # the pose network's features come first in a row, then H3DF
+_METRES_A_SHAPE = 0.1  # changing to a wholly different shape is as much effort as moving this far
+_WAVES, _COUNTER_EXAMPLES = 32, 300
+
+
+def _velocities(trace: Trace) -> np.ndarray:
+    return change(smoothed(trace.geometry, _SMOOTHING)) * np.float32(RATE)
+
+
+class HandEffort(MovementFeatures):
+    def effort(self, trace: Trace) -> np.ndarray:
+        reshaping = lengths(change(smoothed(unit_rows(self._outline(trace)), _SMOOTHING)))
+        return lengths(_velocities(trace)) + _METRES_A_SHAPE * RATE * reshaping + 0.005
+
+    def _outline(self, trace: Trace) -> np.ndarray:
+        return trace.shape
+
+
+class HandFeatures(HandEffort):
+    """Holds its own copy of the pose network, so a model outlives changes to the shipped one."""
+
+    def __init__(self) -> None:
+        self.frequencies_ = np.random.default_rng(0).normal(0, 5, (3, _WAVES)).astype(np.float32)
+        self.network_ = ModelFile.shipped(POSE).arrays["network"]
+
+    @cached_property
+    def _network(self) -> Network:
+        return Network(self.network_)
+
+    def _outline(self, trace: Trace) -> np.ndarray:
+        return trace.shape[:, :_LEARNED]
+
+    def shape(self, descriptor: np.ndarray, patch: np.ndarray | None) -> np.ndarray:
+        learned = self._network(shape_input(np.array([patch])))[0][0]
+        return np.concatenate([unit_rows(learned), unit_rows(np.sqrt(np.abs(descriptor.ravel())))])
+
+    def vectors(self, trace: Trace, spans: Sequence[Span]) -> np.ndarray:
+        shapes, velocities = smoothed(trace.shape, _SMOOTHING), _velocities(trace)
+        headings = velocities / np.sqrt(lengths(velocities) + 0.02)[:, None]
+        courses, changes = waves(headings, self.frequencies_), change(shapes)
+        efforts, rows = self.effort(trace), []
+        for span in (slice(*span) for span in spans):
+            effort, together = efforts[span], headings[span].T @ changes[span]
+            vector = blocks(
+                (0.27, stages(effort, 3) @ shapes[span, :_LEARNED]),
+                (0.2, np.abs(changes[span, :_LEARNED]).sum(axis=0)),
+                (0.25, effort @ shapes[span, _LEARNED:]),
+                (0.18, stages(effort, 4) @ courses[span]),
+                (0.06, together[:, :_LEARNED]),
+                (0.04, together[:, _LEARNED:]),
+            )
+            size = np.log([np.ptp(trace.geometry[span], axis=0).max() + 0.03, effort.sum() / RATE])
+            rows.append(np.concatenate([vector, 0.15 * size], dtype=np.float32))
+        return np.array(rows)
+
+    def varied(self, trace: Trace, rng: np.random.Generator) -> Trace:
+        at, turn = wobble(len(trace), rng, 0.25), Rotation.from_rotvec(rng.normal(0, 0.2, 3))
+        path = rows_at(trace.geometry, at) @ turn.as_matrix() * np.exp(rng.normal(0, 0.25))
+        return Trace(path, rows_at(trace.shape, at))
+
+    def counter_examples(
+        self, taught: Sequence[Trace], rng: np.random.Generator
+    ) -> Iterator[Trace]:
+        """The examples' hand shapes and simulated ones, held or changed while the hand drifts."""
+        h3df, sample = H3DF(HAND_H3DF, PATCH.width), rng.permutation(base_sample()[0])
+        simulated = [self.shape(h3df.describe(one), one) for one in sample[:_COUNTER_EXAMPLES]]
+        for _ in range(_COUNTER_EXAMPLES):
+            count = rng.integers(10, 50)
+            lenders = [taught[i] for i in rng.integers(len(taught), size=2)]
+            first, last = (one.shape[rng.integers(len(one))] for one in lenders)
+            if rng.random() < 0.5:
+                first, last = rng.choice(simulated, 2)
+            morph = np.clip(np.linspace(-1, 2, count), 0, 1)[:, None] * (rng.random() < 0.6)
+            stops = rng.normal(0, np.exp(rng.uniform(-5, -2)), (rng.integers(2, 5), 3))
+            path = smoothed(rows_at(stops, np.linspace(0, len(stops) - 1, count)), 3)
+            flicker = change(rng.permutation(change(lenders[0].shape)))
+            shapes = first + morph * (last - first) + np.resize(flicker, (count, len(first)))
+            yield Trace(path, shapes.astype(np.float32))

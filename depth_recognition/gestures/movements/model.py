@@ -1,0 +1,125 @@
+"""A model of motions or actions: the shipped vocabulary, a taught layer, or both."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from depth_recognition.errors import InputError
+from depth_recognition.gestures.classifiers import Classifier
+from depth_recognition.gestures.gesture import ACTION
+from depth_recognition.gestures.model_set import region_of
+from depth_recognition.gestures.movements.body_frame import COLUMNS
+from depth_recognition.gestures.movements.methods import METHODS
+from depth_recognition.gestures.movements.traces import MovementFeatures, Span, Trace
+from depth_recognition.gestures.movements.vocabulary import Vocabulary, VocabularySpotter
+from depth_recognition.gestures.taught import confidences, restore, stored
+from depth_recognition.gestures.verdict import NOTHING, Verdict
+from depth_recognition.h3df.regions import Region
+from depth_recognition.models.files import ModelFile
+
+
+@dataclass(frozen=True, eq=False)
+class TaughtMovements:
+    """`limits` has the rows of the shortest and of the longest example, and the least effort."""
+
+    method: str
+    labels: list[str]
+    region: Region
+    features: MovementFeatures
+    classifier: Classifier
+    calibration: np.ndarray
+    limits: np.ndarray
+
+    def classify(self, trace: Trace, spans: list[Span]) -> tuple[str, float, Span]:
+        """The surest label for any of the spans, its confidence, and that span."""
+        scores = self.classifier.decision_function(self.features.vectors(trace, spans))
+        sureness = confidences(scores, self.calibration)
+        best = int(sureness.argmax())
+        return self.labels[scores[best].argmax()], float(sureness[best]), spans[best]
+
+
+@dataclass(frozen=True, eq=False)
+class MovementModel:
+    """`mistaken` lists the vocabulary's labels that some taught example was taken for."""
+
+    task: str
+    vocabulary: Vocabulary | None = None
+    taught: TaughtMovements | None = None
+    mistaken: list[str] = field(default_factory=list)
+
+    @property
+    def labels(self) -> list[str]:
+        parts = (self.vocabulary, self.taught)
+        return list(dict.fromkeys(label for part in parts if part for label in part.labels))
+
+    def judge(self, trace: Trace | None, least: float) -> Verdict:
+        """A whole performance, accepted if `least` sure. What was taught comes first."""
+        if not trace:
+            return NOTHING
+        label, confidence = "", 0.0
+        if self.taught:
+            label, confidence, _ = self.taught.classify(trace, [(0, len(trace))])
+        if self.vocabulary and confidence < least:
+            spotter = VocabularySpotter(self.vocabulary, least)
+            found = spotter.whole(trace.geometry) or [spotter.best]
+            best = max(found, key=lambda one: one.confidence)
+            if not label or best.confidence > confidence:
+                label, confidence = best.label, best.confidence
+        return Verdict(label, confidence, confidence >= least)
+
+    @property
+    def header(self) -> dict[str, Any]:
+        header: dict[str, Any] = {"mistaken": self.mistaken}
+        if self.vocabulary:
+            header["base_labels"] = self.vocabulary.labels
+        if taught := self.taught:
+            header |= {"method": taught.method, "labels": taught.labels}
+            header |= {"region": taught.region.name, "descriptor": asdict(taught.region.settings)}
+        return header
+
+    def save(self, path: Path) -> None:
+        arrays = {"network": self.vocabulary.onnx} if self.vocabulary else {}
+        if taught := self.taught:
+            arrays |= {"calibration": taught.calibration, "limits": taught.limits}
+            arrays |= stored(features=taught.features, classifier=taught.classifier)
+        ModelFile(self.task, self.header, arrays).save(path)
+
+    @classmethod
+    def load(cls, task: str, path: Path | str = "") -> MovementModel:
+        """The shipped model if there is no path. It has actions, but no motions."""
+        if not path and task != ACTION:
+            return cls(task)
+        file = ModelFile.named(path, task)
+        try:
+            header, arrays, vocabulary, taught = file.header, file.arrays, None, None
+            if "base_labels" in header:
+                vocabulary = Vocabulary(arrays["network"], header["base_labels"])
+                VocabularySpotter(vocabulary, 1.0).whole(np.zeros((1, COLUMNS), np.float32))
+            if region := region_of(header):
+                method = METHODS[task][header["method"]]
+                taught = TaughtMovements(
+                    header["method"],
+                    header["labels"],
+                    region,
+                    method.features(),
+                    method.classifier(),
+                    arrays["calibration"],
+                    arrays["limits"],
+                )
+                restore(arrays, features=taught.features, classifier=taught.classifier)
+                _prove(task, taught)
+            return cls(task, vocabulary, taught, header.get("mistaken", []))
+        except Exception as error:  # ONNX Runtime's errors share no other base
+            raise InputError(f"{path} is a damaged model ({error!r:.80}); train it again") from None
+
+
+def _prove(task: str, taught: TaughtMovements) -> None:
+    """That the parts fit together. It also loads the kernels before the first frame."""
+    patch, descriptor = taught.region.example()
+    shape = np.tile(taught.features.shape(descriptor, patch), (3, 1))
+    geometry = np.zeros((3, COLUMNS if task == ACTION else 3), np.float32)
+    taught.classify(Trace(geometry, shape), [(0, 3)])

@@ -1,0 +1,65 @@
+"""The parts of a person that H3DF can describe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
+from depth_recognition.sensing.frames import BLANK, DepthFrame
+from depth_recognition.sensing.sampling import Window
+from depth_recognition.sensing.skeleton import JOINT, Skeleton
+
+HAND, BODY, JOINTS = "hand", "body", "joints"
+HAND_PATCH = Window(width=0.256, size=96)
+WIDTHS = {HAND: HAND_PATCH.width, BODY: 2.2, JOINTS: 0.6}
+
+
+@dataclass(frozen=True)
+class Region:
+    """What a model needs from the H3DF stage."""
+
+    name: str
+    settings: H3DFSettings
+
+    @cached_property
+    def h3df(self) -> H3DF:
+        return H3DF(self.settings, WIDTHS[self.name])
+
+    def patches(self, crop: DepthFrame | None, skeleton: Skeleton) -> np.ndarray:
+        """Of the whole body, or around every joint. What cannot be seen is blank."""
+        window = Window(WIDTHS[self.name], self.settings.size)
+        centres = skeleton.joints if self.name == JOINTS else [skeleton.trunk]
+        patches = np.full((len(centres), window.size, window.size), np.nan, np.float32)
+        for patch, centre in zip(patches, centres, strict=True):
+            if crop and centre[2] > 0.1:
+                patch[:] = window.sample(crop, centre)
+        return patches
+
+    def example(self) -> tuple[np.ndarray, np.ndarray]:
+        """A flat patch and its descriptor. Making them loads the compiled kernels."""
+        if self.name == HAND:
+            patch = np.zeros((HAND_PATCH.size, HAND_PATCH.size), np.float32)
+            return patch, self.h3df.describe(patch)
+        patches = self.patches(BLANK, Skeleton(1, np.ones((len(JOINT), 3)), np.ones(len(JOINT))))
+        return patches[0], self.describe(patches)
+
+    def describe(self, patches: np.ndarray) -> np.ndarray:
+        """A row for each of `patches`, pooled about its middle."""
+        return np.array([self.h3df.describe_view(patch, centred=True) for patch in patches])
+
+
+Described = dict[tuple[int, Region], np.ndarray]
+
+
+def describe_hands(patches: Sequence[np.ndarray | None], regions: Iterable[Region]) -> Described:
+    """Each distinct region of each hand that has a patch, by the hand's index."""
+    return {
+        (index, region): region.h3df.describe(patch)
+        for region in dict.fromkeys(regions)
+        for index, patch in enumerate(patches)
+        if patch is not None
+    }
