@@ -93,7 +93,7 @@ def traces(name, take, method="default", **timing):
 def taught(method="default", takes=6):
     labels = ["grab"] * takes + ["zed"] * takes
     examples = [traces(label, index % takes, method) for index, label in enumerate(labels)]
-    return teach("motion", examples, labels, method=method)
+    return teach("motion", examples, labels, ["teacher"] * len(labels), method=method)
 
 
 @pytest.fixture(scope="module")

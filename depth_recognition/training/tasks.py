@@ -118,6 +118,7 @@ class _MovementTask(Task):
             self.name,
             [one.content for one in found if one.label],
             [one.label for one in found if one.label],
+            [one.group for one in found if one.label],
             [one.content[0] for one in found if not one.label],
             self.lesson.method,
             self.lesson.extend,

@@ -27,6 +27,7 @@ LONGEST = 15.0  # seconds of movement in one example
 _ROWS_WANTED, _FEWEST_COPIES, _MOST_COPIES = 1500, 5, 30
 _TOO_ALIKE = 0.8  # cosine beyond which a counter-example may be a taught movement
 _MISTAKEN_FROM = 0.4
+_OTHERS_SCORE = 0.68  # of the teacher's own, which are all that one person's examples can calibrate
 _TRIMMED, _UNFINISHED = 0.08, 0.6  # shares of the effort that a copy may lose, and a part keep
 _STILL_WHOLE = 0.9  # cosine
 
@@ -42,6 +43,7 @@ def teach(
     task: str,
     examples: Sequence[Sequence[Trace]],
     labels: Sequence[str],
+    people: Sequence[str],
     background: Sequence[Trace] = (),
     method: str = "default",
     extend: bool = False,
@@ -49,17 +51,17 @@ def teach(
 ) -> MovementModel:
     """A model of these labels or, with `extend`, of the shipped labels too.
 
-    An example is one performance, and its mirror image if either side may make it. Keep each
-    person's examples together: confidences are calibrated by holding out runs of them. In
-    `background`, nothing is meant.
+    An example is one performance, and its mirror image if either side may make it. `people`
+    says who made each. In `background`, nothing is meant.
     """
     names, recipe, rng = sorted(set(labels)), METHODS[task][method], np.random.default_rng(0)
     targets, traces = np.array([names.index(one) for one in labels]), [one[0] for one in examples]
     features = recipe.features().fit(traces)
-    limits, folds, rows = _limits(features, traces, labels), runs(targets), []
+    limits, rows = _limits(features, traces, labels), []
+    folds, one_teacher = _folds(targets, np.array(people))
     copies = int(np.clip(_ROWS_WANTED // len(traces), _FEWEST_COPIES, _MOST_COPIES))
     for index in progress(range(len(traces)), "describing"):
-        target, scarce = targets[index], (targets == targets[index]).sum() < FOLDS
+        target, scarce = targets[index], len(set(folds[targets == targets[index]])) < 2
         for copy, (whole, parts) in enumerate(
             _copies(examples[index], features, recipe, copies, scarce, rng)
         ):
@@ -72,6 +74,8 @@ def teach(
     calibration = calibrate(
         recipe.classifier, vectors, row_targets, origins, row_folds, queries, progress
     )
+    if one_teacher and recipe.varied:
+        calibration[:2] /= _OTHERS_SCORE
     classifier = recipe.classifier().fit(vectors, row_targets)
     taught = TaughtMovements(
         method, names, recipe.region, features, classifier, calibration, limits
@@ -84,6 +88,17 @@ def teach(
         for sighting in VocabularySpotter(vocabulary, _MISTAKEN_FROM).whole(trace.geometry)
     }
     return MovementModel(task, vocabulary, taught, sorted(mistaken))
+
+
+def _folds(targets: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, bool]:
+    """By person where a label has several, and whether most labels have only one."""
+    folds, teachers = runs(targets), []
+    for target in np.unique(targets):
+        names, ranks = np.unique(people[targets == target], return_inverse=True)
+        teachers.append(len(names))
+        if len(names) > 1:
+            folds[targets == target] = ranks % FOLDS
+    return folds, bool(np.median(teachers) < 2)
 
 
 def _limits(

@@ -20,6 +20,7 @@ HELD = (STOP, "raise_hand", "hands_up", "arms_crossed")
 _SIDES = (*SIDES, BOTH)
 _GOING_ON, _OVER_AFTER = 0.3, 0.3  # an action is over once its chance has been lower for so long
 _LINGERING = 0.8  # seconds that an action is still named after its end
+_START_ERROR = 0.2
 _CLOSING_ROWS = 5
 
 
@@ -39,10 +40,11 @@ class Vocabulary:
     def __init__(self, onnx: np.ndarray, labels: list[str]) -> None:
         self.onnx, self.labels, self._network = onnx, labels, Network(onnx)
 
-    def read(self, history: np.ndarray) -> tuple[np.ndarray, str, list[float]]:
+    def read(self, history: np.ndarray) -> tuple[dict[str, float], str, list[float]]:
         """Each label's chance, the side, and the seconds since the start and since the end."""
         scores, sides, ages = self._network(history)
-        return softmax(scores.ravel())[:-1], _SIDES[sides.argmax()], ages.ravel().tolist()
+        chances = dict(zip(self.labels, softmax(scores.ravel()).tolist(), strict=False))
+        return chances, _SIDES[sides.argmax()], ages.ravel().tolist()
 
 
 class VocabularySpotter:
@@ -51,42 +53,45 @@ class VocabularySpotter:
     def __init__(self, vocabulary: Vocabulary, least: float, patient: Collection[str] = ()) -> None:
         self._vocabulary, self._least, self._patient = vocabulary, least, patient
         self._history = np.zeros((1, COLUMNS, 1, HISTORY), np.float32)
-        self._chances = np.zeros(len(vocabulary.labels))
-        self._label, self._reported, self._active = -1, -math.inf, -math.inf
+        self._chances: dict[str, float] = {}
+        self._label, self._reported, self._active = "", -math.inf, -math.inf
+        self._time = 0.0
         self._withheld: list[Sighting] = []
         self.best = Sighting(
             "", -1.0, 0.0, 0.0
         )  # the likeliest so far, even if too doubtful to report
 
     def step(self, time: float, row: np.ndarray) -> list[Sighting]:
+        sighting, found = self._read(time, row), []
+        self.best = max(self.best, sighting, key=lambda one: one.confidence)
+        going_on = self._chances.get(self._label, 0) >= _GOING_ON
+        over = time - self._active > _OVER_AFTER
+        # What began before the last report is still that movement, whatever it looks like now.
+        fresh = sighting.start > max(self._reported - _START_ERROR, self._active - _LINGERING)
+        if going_on and not (over and fresh):
+            self._active = time
+            self._withheld = [
+                one._replace(end=max(sighting.end, one.end)) for one in self._withheld
+            ]
+            return []
+        another = sighting.label != self._label
+        begins = (fresh and (over or another)) or (another and sighting.label == STOP)
+        begins &= sighting.confidence >= self._least
+        if over or begins:
+            found, self._withheld = self._withheld, []
+        if begins:
+            (self._withheld if sighting.label in self._patient else found).append(sighting)
+            self._label, self._reported, self._active = sighting.label, time, time
+        return found
+
+    def _read(self, time: float, row: np.ndarray) -> Sighting:
+        """The likeliest action now. One row alone proves nothing, so it is the lesser of two."""
         self._history[..., :-1], self._history[0, :, 0, -1] = self._history[..., 1:], row
         self._time, before = time, self._chances
         self._chances, side, (since_start, since_end) = self._vocabulary.read(self._history)
-        chances = np.minimum(before, self._chances)  # one row alone proves nothing
-        index, found = int(chances.argmax()), []
+        chance, label = max((min(before.get(k, 0), now), k) for k, now in self._chances.items())
         end = time - max(since_end, 0)
-        start, label = min(time - since_start, end - STEP), self._vocabulary.labels[index]
-        sighting = Sighting(label, float(chances[index]), start, end, side)
-        if sighting.confidence > self.best.confidence:
-            self.best = sighting
-        going_on = self._label >= 0 and self._chances[self._label] >= _GOING_ON
-        if going_on and time - self._active <= _OVER_AFTER:
-            self._active = time
-            self._withheld = [one._replace(end=max(end, one.end)) for one in self._withheld]
-        elif time - self._active > _OVER_AFTER or index != self._label:
-            if time - self._active > _OVER_AFTER:
-                found, self._withheld = self._withheld, []
-            # What began before the last report is still that movement, whatever it looks like now.
-            fresh = start > max(self._reported - 0.2, self._active - _LINGERING)
-            if sighting.confidence >= self._least and (
-                fresh or (label == STOP and index != self._label)
-            ):
-                found, self._withheld = found + self._withheld, []
-                (self._withheld if label in self._patient else found).append(sighting)
-                self._label, self._reported, self._active = index, time, time
-            elif going_on and not fresh:
-                self._active = time
-        return found
+        return Sighting(label, chance, min(time - since_start, end - STEP), end, side)
 
     def whole(self, rows: np.ndarray) -> list[Sighting]:
         found = [one for index, row in enumerate(rows) for one in self.step(index * STEP, row)]
@@ -94,14 +99,10 @@ class VocabularySpotter:
 
     def finish(self) -> list[Sighting]:
         """The movement stops where it is. That must not pass for holding a pose."""
-        found, row = [], self._history[0, :, 0, -1].copy()
-        if row.any():
-            last = self._time
-            for count in range(1, _CLOSING_ROWS + 1):
-                sightings = self.step(last + count * STEP, row)
-                found += [
-                    one._replace(end=min(one.end, last))
-                    for one in sightings
-                    if one.label not in HELD or one.label in self._patient
-                ]
-        return found + self._withheld
+        row, last = self._history[0, :, 0, -1].copy(), self._time
+        found, self._withheld = self._withheld, []
+        later = [
+            one for n in range(1, _CLOSING_ROWS + 1) for one in self.step(last + n * STEP, row)
+        ]
+        moving = [one for one in later + self._withheld if one.label not in HELD]
+        return found + [one._replace(end=min(one.end, last)) for one in moving]
