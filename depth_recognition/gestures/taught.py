@@ -28,8 +28,8 @@ def _evidence(scores: np.ndarray) -> np.ndarray:
 
 
 def confidences(scores: np.ndarray, calibration: np.ndarray) -> np.ndarray:
-    """For each row of scores, the chance that the best is right."""
-    return sigmoid(_evidence(scores) @ calibration)
+    """For each row of scores, the chance that the best is right: the least of any fit's."""
+    return sigmoid((_evidence(scores) @ np.atleast_2d(calibration).T).min(axis=1))
 
 
 def runs(targets: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ _BODY = Region(BODY, H3DFSettings(size=44, rings=4, sectors=8, oriented=False))
 _JOINTS = Region(JOINTS, H3DFSettings(size=24, rings=2, sectors=8, oriented=False))
 METHODS = {
     MOTION: {
-        "default": Method(_HAND, HandFeatures, partial(KernelRidge, gamma=2.0, ridge=0.1), True),
+        "default": Method(_HAND, HandFeatures, partial(KernelRidge, gamma=3.0, ridge=0.1), True),
         "paper": Method(_SMALL_HAND, PartitionedH3DF, SparseRepresentation),
         "paper-svm": Method(_SMALL_HAND, PartitionedH3DF, LinearSVM),
         "paper-even": Method(
