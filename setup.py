@@ -16,6 +16,6 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=["depth_recognition*"]),
     package_data={"depth_recognition.models": ["shipped/*.npz"]},
-    install_requires=(HERE / "requirements.txt").read_text().split(),
+    install_requires=(HERE / "requirements.txt").read_text().splitlines(),
     entry_points={"console_scripts": ["depth-recognition = depth_recognition.cli.main:main"]},
 )

@@ -1,0 +1,1 @@
+"""Who someone is, from the shape of their face and body."""

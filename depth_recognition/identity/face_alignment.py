@@ -1,0 +1,136 @@
+"""Registering a face to the mean face, and its surface as seen from the front.
+
+Face axes are those of a camera that it looks straight into; the mean nose tip is the origin.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.placement import Placement
+from depth_recognition.sensing.sampling import Window
+
+CELL, COLUMNS, ROWS = 0.003, 56, 64
+LEFT, TOP = -CELL * (COLUMNS - 1) / 2, -0.097
+_WINDOW = Window(0.24, 96)
+_FARTHEST = 0.03  # from the mean face, beyond which a point is hair, a hand or the neck
+_ROUNDS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """`relief` is (ROWS, COLUMNS) metres behind the mean face, valid where `cover` is above 0."""
+
+    placement: Placement
+    relief: np.ndarray
+    cover: np.ndarray
+    pixel: float  # metres between the sensor's samples
+
+    @property
+    def gaze(self) -> tuple[float, float]:
+        """Radians that the face is turned from the camera: to its own left, and upwards."""
+        x, y, z = self.placement.inward(np.zeros(3)).tolist()
+        return math.atan2(-x, -z), math.atan2(y, math.hypot(x, z))
+
+
+class MeanFace:
+    """`heights` is (ROWS, COLUMNS): its z at each cell, NaN outside the face."""
+
+    def __init__(self, heights: np.ndarray) -> None:
+        self.heights = heights.astype(float)
+        down, across = np.gradient(self.heights, CELL)
+        y, x = np.mgrid[:ROWS, :COLUMNS] * CELL + np.array([TOP, LEFT])[:, None, None]
+        self.vertices = np.dstack([x, y, self.heights])
+        steadiness = np.interp(y, (-0.085, -0.06, 0.015, 0.04), (0.3, 1, 1, 0.08))  # hair; jaw
+        self._table = np.dstack([self.heights, across, down, steadiness])
+
+    def align(self, frame: DepthFrame, guess: Placement) -> Face:
+        return self.fit(face_points(frame, guess), guess, guess.position[2] / frame.intrinsics.fx)
+
+    def fit(self, points: np.ndarray, guess: Placement, pixel: float) -> Face:
+        rotation, position, some = guess.rotation.copy(), guess.position.copy(), points[::3].copy()
+        for _ in range(2):  # the second start is free of the guess's error
+            rotation, position = _register(some, self._table, rotation, position)
+        placement = Placement(rotation, position)
+        relief, cover = _splat(placement.inward(points), self.heights)
+        return Face(placement, relief, cover, pixel)
+
+
+def face_points(frame: DepthFrame, placement: Placement) -> np.ndarray:
+    """(N, 3) camera points around a face, evenly spaced whatever the sensor."""
+    centre = placement.outward(np.array([0, 0, 0.03]))
+    return _unproject(_WINDOW.sample(frame, centre), centre, _WINDOW.pixel)
+
+
+@njit(cache=True)
+def _unproject(window: np.ndarray, centre: np.ndarray, pixel: float) -> np.ndarray:
+    points, count, middle = np.empty((window.size, 3)), 0, (len(window) - 1) / 2
+    for row in range(len(window)):
+        for column in range(len(window)):
+            if abs(window[row, column]) < 0.12:
+                scale = 1 + window[row, column] / centre[2]
+                points[count, 0] = (centre[0] + (column - middle) * pixel) * scale
+                points[count, 1] = (centre[1] + (row - middle) * pixel) * scale
+                points[count, 2] = centre[2] * scale
+                count += 1
+    return points[:count]
+
+
+@njit(cache=True)
+def _register(
+    points: np.ndarray, table: np.ndarray, rotation: np.ndarray, position: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Robust point-to-plane ICP, held near its start so that half a face cannot slide away."""
+    moved, slope = np.zeros(6), np.empty(6)
+    stiffness = np.array([0.02, 0.02, 0.02, 6.0, 6.0, 0.5])
+    for round_ in range(_ROUNDS):
+        tolerance = max(0.016 * 0.7**round_, 0.005)
+        normal, pull = np.diag(stiffness), -stiffness * moved
+        local = (points - position) @ rotation
+        for point in range(len(local)):
+            x, y, z = local[point, 0], local[point, 1], local[point, 2]
+            row, column = round((y - TOP) / CELL), round((x - LEFT) / CELL)
+            if not (0 <= row < ROWS and 0 <= column < COLUMNS):
+                continue
+            across, down = table[row, column, 1], table[row, column, 2]
+            gap = z - table[row, column, 0]
+            gap -= across * (x - LEFT - column * CELL) + down * (y - TOP - row * CELL)
+            if not abs(gap) < _FARTHEST:
+                continue
+            flatness = 1 / (1 + across * across + down * down)
+            weight = table[row, column, 3] * flatness / (1 + flatness * (gap / tolerance) ** 2)
+            slope[0], slope[1], slope[2] = y + z * down, -z * across - x, y * across - x * down
+            slope[3], slope[4], slope[5] = -across, -down, 1.0
+            for i in range(6):
+                pull[i] -= weight * slope[i] * gap
+                for j in range(6):
+                    normal[i, j] += weight * slope[i] * slope[j]
+        step = np.linalg.solve(normal, pull)
+        moved += step
+        a, b, c = step[:3] / 2
+        skew = np.array([[0, -c, b], [c, 0, -a], [-b, a, 0]])
+        rotation = rotation @ np.linalg.solve(np.eye(3) + skew, np.eye(3) - skew)
+        position = position - rotation @ step[3:]
+    return rotation, position
+
+
+@njit(cache=True)
+def _splat(points: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    relief, cover = np.zeros((ROWS, COLUMNS), np.float32), np.zeros((ROWS, COLUMNS), np.float32)
+    for point in range(len(points)):
+        v, u = (points[point, 1] - TOP) / CELL, (points[point, 0] - LEFT) / CELL
+        top, left = math.floor(v), math.floor(u)
+        for row in range(max(top, 0), min(top + 2, ROWS)):
+            for column in range(max(left, 0), min(left + 2, COLUMNS)):
+                gap = points[point, 2] - heights[row, column]
+                if abs(gap) < _FARTHEST:
+                    weight = (1 - abs(v - row)) * (1 - abs(u - column))
+                    relief[row, column] += weight * gap
+                    cover[row, column] += weight
+    cover *= cover > 0.08
+    return relief * (cover > 0) / np.maximum(cover, np.float32(0.08)), cover

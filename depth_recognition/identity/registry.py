@@ -1,0 +1,168 @@
+"""Everyone whom a running system knows: the gallery's people, and strangers kept in memory."""
+
+from __future__ import annotations
+
+import fcntl
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import count
+from typing import IO
+
+from depth_recognition.errors import InputError
+from depth_recognition.identity.evidence import Evidence, combined, is_paper, without_paper
+from depth_recognition.identity.gallery import (
+    MOST_LEARNED,
+    Contents,
+    Gallery,
+    Visit,
+    checked_name,
+)
+from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher, chances
+from depth_recognition.settings import Settings, setting
+
+NO_STRANGER = 0
+_SAME_STRANGER = 0.8
+_SURE_ENOUGH_TO_LEARN = 0.9999
+_SOMEONE_ELSE = -6.0  # log odds
+
+
+@dataclass(frozen=True)
+class GallerySettings(Settings):
+    gallery: str = setting("", "A gallery file; empty for the one in the user's data folder.")
+    read_only: bool = setting(False, "Never change the gallery.")
+    learn: bool = setting(True, "Keep a few very sure matches beside each person's enrolments.")
+    max_strangers: int = setting(200, "Strangers kept in memory; the longest gone go.", (0, 5000))
+
+
+def matcher_of(contents: Contents, learned: bool = True) -> Matcher[str]:
+    people = {
+        name: combined(without_paper(v.evidence) for v in visits if learned or not v.learned)
+        for name, visits in contents.by_name().items()
+    }
+    return Matcher(contents.model, people)
+
+
+class Registry:
+    """One for each process, shared by its cameras. Of several on a gallery, the first owns it."""
+
+    def __init__(self, settings: GallerySettings | None = None) -> None:
+        self.settings = settings or GallerySettings()
+        self.gallery = Gallery(self.settings.gallery)
+        if self.settings.gallery and self.settings.read_only:
+            self.gallery.required()
+        self._revision = self.gallery.revision()
+        self.contents = self.gallery.read()
+        self.model = self.contents.model
+        self._strangers: dict[int, list[Evidence]] = {}
+        self._stranger_matcher: Matcher[int] | None = None
+        self._ids = count(NO_STRANGER + 1)
+        self._lock: IO | None = None
+        self._use(self.contents)
+        self.refusal()
+
+    def refusal(self) -> str:
+        """Why this process may not change the gallery; empty if it may."""
+        path = self.gallery.path.resolve()
+        if self.settings.read_only:
+            return f"{path} was opened read-only; launch the camera, or use the `people` command"
+        if not self._lock:
+            try:
+                path.parent.mkdir(0o700, parents=True, exist_ok=True)
+                self._lock = path.with_name(f".{path.name}.lock").open("a")
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:
+                self.close()
+                if isinstance(error, BlockingIOError):
+                    return f"another reidentification node owns {path}; make changes through it"
+                return f"cannot write beside {path} ({error.strerror}); check its folder"
+        return ""
+
+    def close(self) -> None:
+        if self._lock:
+            self._lock.close()
+        self._lock = None
+
+    def refresh(self) -> None:
+        """Follow what the `people` command or the gallery's owner has changed."""
+        if (revision := self.gallery.revision()) != self._revision:
+            self._revision = revision
+            self._use(self.gallery.read())
+
+    def enrol(self, name: str, evidence: Evidence) -> None:
+        self.check_enrolment(name := checked_name(name))
+        known, confidence = self.enrolled.best(evidence)
+        if known != name and confidence >= NAMING_CONFIDENCE:
+            raise InputError(f"this looks like {known!r}; rename or forget them first")
+        odds = dict(zip(self.enrolled.keys, self.enrolled.log_odds(evidence), strict=True))
+        if odds.get(name, 0) < _SOMEONE_ELSE:
+            raise InputError(f"this is not the {name!r} who is enrolled; choose another name")
+        self.gallery.add(self.model, [Visit(name, evidence)])
+        self.refresh()
+
+    def check_enrolment(self, name: str) -> None:
+        checked_name(name)
+        self._check_owner()
+        if is_paper(visit.evidence for visit in self.contents.visits):
+            raise InputError(
+                f"{self.gallery.path} uses the paper's method; add to it with `train identity`"
+            )
+
+    def rename(self, name: str, new_name: str) -> None:
+        self._check_owner()
+        self.gallery.rename(name, new_name)
+        self.refresh()
+
+    def forget(self, name: str) -> None:
+        self._check_owner()
+        self.gallery.forget(name)
+        self.refresh()
+
+    def learn(self, name: str, evidence: Evidence) -> None:
+        """Only the enrolments may vouch for a visit, so that a gallery cannot drift."""
+        who, confidence = self._enrolments.best(evidence)
+        if not self.settings.learn or who != name or confidence < _SURE_ENOUGH_TO_LEARN:
+            return
+        visit = Visit(name, evidence, learned=True)
+        if self.refusal():  # in memory only, so that a replay decides as a live run would
+            visits = [*self.contents.visits, visit]
+            stale = [id(v) for v in visits if v.learned and v.name == name][:-MOST_LEARNED]
+            self._use(Contents(self.model, [v for v in visits if id(v) not in stale]))
+        else:
+            self.gallery.add(self.model, [visit])
+            self.refresh()
+
+    def returning_stranger(self, evidence: Evidence, present: Collection[int]) -> int:
+        """The id of the remembered stranger that this is, if any, other than those `present`."""
+        if not self._stranger_matcher:
+            people = {key: combined(visits) for key, visits in self._strangers.items()}
+            self._stranger_matcher = Matcher(self.model, people)
+        odds, keys = self._stranger_matcher.log_odds(evidence), self._stranger_matcher.keys
+        odds[[key in present for key in keys]] = -float("inf")
+        likely = chances(odds)
+        # One person may have been given several ids; any of them will do.
+        found = likely.sum() >= _SAME_STRANGER and likely.max() >= 0.5
+        return keys[likely.argmax()] if found else NO_STRANGER
+
+    def new_stranger(self) -> int:
+        return next(self._ids)
+
+    def remember(self, stranger: int, evidence: Evidence) -> None:
+        visits = self._strangers.pop(stranger, [])
+        self._strangers[stranger] = [*visits[:1], *visits[1:][1 - MOST_LEARNED :], evidence]
+        self.drop_strangers(list(self._strangers)[: -self.settings.max_strangers or None])
+
+    def drop_strangers(self, ids: Iterable[int]) -> None:
+        for stranger in ids:
+            self._strangers.pop(stranger, None)
+        self._stranger_matcher = None
+
+    def _check_owner(self) -> None:
+        if refusal := self.refusal():
+            raise InputError(refusal)
+
+    def _use(self, contents: Contents) -> None:
+        if contents.model is not self.model and not contents.model.same_as(self.model):
+            self.model = contents.model
+            self.drop_strangers(list(self._strangers))
+        self.contents = contents = Contents(self.model, contents.visits)
+        self.enrolled, self._enrolments = matcher_of(contents), matcher_of(contents, learned=False)

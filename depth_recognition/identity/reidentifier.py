@@ -1,0 +1,348 @@
+"""The stage that puts names to one camera's tracks."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from depth_recognition.bodies.crops import Body
+from depth_recognition.errors import InputError
+from depth_recognition.identity.enrolment import Enrolment
+from depth_recognition.identity.evidence import Evidence, Look, Observations
+from depth_recognition.identity.matching import NAMING_CONFIDENCE, chances
+from depth_recognition.identity.model import RECORDED
+from depth_recognition.identity.registry import NO_STRANGER, GallerySettings, Registry
+from depth_recognition.sensing.skeleton import NO_TRACK, Skeleton
+from depth_recognition.settings import Settings, setting
+
+APPEARED, RECOGNISED, UNKNOWN, CORRECTED, LEFT = (
+    "appeared",
+    "recognised",
+    "unknown",
+    "corrected",
+    "left",
+)
+VERIFYING = "verifying"
+_TOUCHING, _OVERLAPPING, _CLOSE_BEHIND, _PARTED = 0.45, 0.35, 1.2, 0.1  # metres
+_HIDDEN, _STALLED, _STILL_ABOUT = 0.25, 1.5, 1.0  # seconds
+_JUMP, _FASTEST = 0.4, 2.5  # metres, and metres a second
+_SETTLED_REST = 5  # look periods between looks at someone whose identity is settled
+_LEAST_LOOKS, _RECENT_LOOKS = 2, 3
+_KEEPS_A_NAME = 0.9
+_CONTRADICTION, _CLEAR_LEAD = -6.0, math.log(100)  # log odds
+_LONGEST_RUN = 60
+
+
+@dataclass(frozen=True)
+class IdentitySettings(Settings):
+    min_confidence: float = setting(NAMING_CONFIDENCE, "How sure a name must be.", (0.5, 1.0))
+    look_period: float = setting(0.125, "Seconds between looks, at one person each.", (0.0, 10.0))
+    unknown_after: float = setting(2.0, "Seconds before someone unnamed is unknown.", (0.0, 600.0))
+    left_after: float = setting(2.0, "Seconds out of view before someone has left.", (0.0, 600.0))
+    skeleton_source: str = setting(
+        RECORDED, "Names an outside tracker; its joints are compared only with its own."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Presence:
+    """Someone in view. `person` is empty unless `state` is recognised."""
+
+    track_id: int
+    position: np.ndarray
+    state: str = VERIFYING
+    person: str = ""
+    confidence: float = 0.0
+    stranger_id: int = NO_STRANGER
+
+    @property
+    def title(self) -> str:
+        return _title(self)
+
+
+@dataclass(frozen=True, eq=False)
+class IdentityEvent:
+    """`previous` is the name that a correction takes back."""
+
+    event: str
+    track_id: int
+    position: np.ndarray
+    person: str = ""
+    confidence: float = 0.0
+    stranger_id: int = NO_STRANGER
+    previous: str = ""
+
+    def __str__(self) -> str:
+        who = _title(self)
+        was = f", not {self.previous}" if self.previous else ""
+        return f"track {self.track_id} {self.event}{': ' if who else ''}{who}{was}"
+
+
+@dataclass(eq=False)
+class _Stretch:
+    """A part of a track over which it is surely one person."""
+
+    start: float
+    seen: Observations
+    looks: int = 0
+    met: deque[int] = field(default_factory=lambda: deque(maxlen=32))  # strangers seen meanwhile
+    recent: list[list[Look]] = field(default_factory=list)
+    run: list[Skeleton] = field(default_factory=list)
+    evidence: Evidence = field(default_factory=dict)
+    odds: dict[str, float] = field(default_factory=dict)  # of the likeliest name
+    chance: float = 0.0
+    enrolled_chance: float = 0.0
+
+
+@dataclass(eq=False)
+class _Track:
+    now: Presence
+    told: Presence  # what subscribers last heard
+    stamp: float
+    stretch: _Stretch
+    looked: float = -math.inf
+    crowded: bool = False
+
+
+class Reidentifier:
+    """By default it knows the user's gallery, read-only."""
+
+    def __init__(
+        self, registry: Registry | None = None, settings: IdentitySettings | None = None
+    ) -> None:
+        self.registry = registry or Registry(GallerySettings(read_only=True))
+        self.settings = settings or IdentitySettings()
+        self.enrolment: Enrolment | None = None
+        self.problem = ""  # a failure to store a learned visit, which must not stop the frames
+        self._tracks: dict[int, _Track] = {}
+        self._stamp = self._looked = -math.inf
+        self._model, self._matcher = self.registry.model, self.registry.enrolled
+
+    def enrol(self, name: str, track_id: int = NO_TRACK, seconds: float = 0.0) -> Enrolment:
+        """Start to enrol that track, or the only person in view. `update` carries it on."""
+        if self._enrolling:
+            raise InputError(f"{self._enrolling.name!r} is being enrolled; wait for that to end")
+        self.enrolment = Enrolment(self.registry, name, track_id, seconds)
+        return self.enrolment
+
+    def update(
+        self, stamp: float, bodies: Sequence[Body]
+    ) -> tuple[list[IdentityEvent], list[Presence]]:
+        """The next frame. Returns its events, and everyone in view."""
+        events = self.finish() if stamp < self._stamp else []
+        located = {body.skeleton.track_id: body for body in bodies if body.skeleton.trunk[2] > 0}
+        self._follow_registry()
+        for track_id, track in list(self._tracks.items()):
+            if track_id not in located and stamp - track.stamp > self.settings.left_after:
+                events.append(self._leave(track_id))
+        events += self._follow(stamp, located)
+        self._stamp, tracks = stamp, [self._tracks[track_id] for track_id in located]
+        for track in tracks:
+            self._mind_neighbours(track)
+        if chosen := self._next_to_look_at(tracks):
+            self._look(chosen, located[chosen.now.track_id])
+        if self._enrolling:
+            self._enrolling.advance(stamp, list(located))
+            self._follow_registry()
+        for track in tracks:
+            events += self._decide(track, tracks)
+        return events, [track.now for track in tracks]
+
+    def finish(self) -> list[IdentityEvent]:
+        """The stream has ended, so everyone has left."""
+        events = [self._leave(track_id) for track_id in list(self._tracks)]
+        if self._enrolling:
+            self._enrolling.fail("no frames are arriving; check the camera")
+        self._stamp = self._looked = -math.inf
+        return events
+
+    @property
+    def _enrolling(self) -> Enrolment | None:
+        return self.enrolment if self.enrolment and not self.enrolment.done else None
+
+    def _follow_registry(self) -> None:
+        if self._model is not self.registry.model:
+            self._model = self.registry.model
+            if self._enrolling and self._enrolling.model is not self._model:
+                self._enrolling.fail("the gallery was replaced meanwhile; try again")
+            for track in self._tracks.values():
+                track.stretch = _Stretch(track.stamp, self._model.observations())
+                track.now = Presence(track.now.track_id, track.now.position)
+        if self._matcher is not self.registry.enrolled:
+            self._matcher = self.registry.enrolled
+            for track in self._tracks.values():
+                self._score(track.stretch)
+
+    def _follow(self, stamp: float, bodies: dict[int, Body]) -> list[IdentityEvent]:
+        events = []
+        for track_id, body in bodies.items():
+            position = body.skeleton.trunk
+            if track := self._tracks.get(track_id):
+                unseen, moved = stamp - track.stamp, math.dist(position, track.now.position)
+                was_hidden = unseen > (_HIDDEN if track.stamp < self._stamp else _STALLED)
+                if was_hidden or moved > _JUMP + _FASTEST * unseen:
+                    self._doubt(track, stamp, "the person was lost for a moment")
+                track.now, track.stamp = replace(track.now, position=position), stamp
+            else:
+                now = Presence(track_id, position)
+                stretch = _Stretch(stamp, self._model.observations())
+                track = self._tracks[track_id] = _Track(now, now, stamp, stretch)
+                events.append(IdentityEvent(APPEARED, track_id, position))
+            track.stretch.run = [*track.stretch.run[-_LONGEST_RUN:], body.skeleton]
+        return events
+
+    def _mind_neighbours(self, track: _Track) -> None:
+        """Tracks can swap as people meet and as they part, so both moments need a new proof."""
+        crowded = any(
+            _entangled(track.now.position, other.now.position, _PARTED * track.crowded)
+            for other in self._tracks.values()
+            if other is not track and self._stamp - other.stamp < _STILL_ABOUT
+        )
+        if crowded != track.crowded:
+            track.crowded = crowded
+            self._doubt(track, self._stamp, "someone else came too close")
+
+    def _doubt(self, track: _Track, stamp: float, reason: str) -> None:
+        self._keep_stranger(track)
+        if self._enrolling and self._enrolling.track_id == track.now.track_id:
+            self._enrolling.interrupt(reason)
+        track.stretch = _Stretch(stamp, self._model.observations())
+        track.now = Presence(track.now.track_id, track.now.position)
+
+    def _next_to_look_at(self, tracks: list[_Track]) -> _Track | None:
+        period = self.settings.look_period - 1e-3
+
+        def due(track: _Track) -> float:
+            if self._enrolling and self._enrolling.track_id == track.now.track_id:
+                return track.looked
+            hopeless = self._stamp - track.stretch.start > 10 or not self._matcher.keys
+            settled = track.now.state == RECOGNISED or (track.now.state == UNKNOWN and hopeless)
+            return track.looked + period * (_SETTLED_REST if settled else 1)
+
+        track = min(tracks, key=due, default=None)
+        ready = track and max(due(track), self._looked + period) <= self._stamp
+        return track if ready else None
+
+    def _look(self, track: _Track, body: Body) -> None:
+        model, stretch = self._model, track.stretch
+        self._looked = track.looked = self._stamp
+        looks = [model.face_look(face)] if (face := model.face_of(body)) else []
+        if not track.crowded:  # or the crop holds parts of two people
+            looks += model.shape_looks(body) + model.joint_looks(
+                stretch.run, self.settings.skeleton_source
+            )
+        stretch.run = []
+        if not looks:
+            return
+        stretch.recent = [*stretch.recent[1 - _RECENT_LOOKS :], looks]
+        if self._is_contradicted(track):
+            self._doubt(track, self._stamp, "the track has moved to someone else")
+            return
+        stretch.seen.add(looks)
+        stretch.looks, stretch.evidence = stretch.looks + 1, stretch.seen.evidence()
+        self._score(stretch)
+        if self._enrolling and self._enrolling.track_id == track.now.track_id and not track.crowded:
+            self._enrolling.add(looks)
+
+    def _is_contradicted(self, track: _Track) -> bool:
+        """Long evidence for a name must not hide that the last looks show someone else."""
+        if track.now.person not in self._matcher.keys:
+            return False
+        lately = self._model.observations()
+        lately.add(look for looks in track.stretch.recent for look in looks)
+        odds = self._matcher.log_odds(lately.evidence())
+        return bool(odds[self._matcher.keys.index(track.now.person)] < _CONTRADICTION)
+
+    def _score(self, stretch: _Stretch) -> None:
+        odds = self._matcher.log_odds(stretch.evidence)
+        likely = chances(odds)
+        stretch.odds = {self._matcher.keys[odds.argmax()]: odds.max()} if len(odds) else {}
+        stretch.chance, stretch.enrolled_chance = float(likely.max(initial=0)), likely.sum()
+
+    def _name(self, track: _Track, tracks: list[_Track]) -> str:
+        """Of two tracks that look like one person, only one far ahead may have the name."""
+        stretch, least = track.stretch, self.settings.min_confidence
+        for name, odds in stretch.odds.items():
+            needed = min(least, _KEEPS_A_NAME) if name == track.now.person else least
+            rivals = [t.stretch.odds.get(name, -math.inf) for t in tracks if t is not track]
+            leads = odds - max(rivals, default=-math.inf) >= _CLEAR_LEAD
+            if leads and stretch.chance >= needed and stretch.looks >= _LEAST_LOOKS:
+                return name
+        return ""
+
+    def _decide(self, track: _Track, tracks: list[_Track]) -> list[IdentityEvent]:
+        stretch, told = track.stretch, track.told
+        now = Presence(told.track_id, track.now.position)
+        stretch.met.extend({t.now.stranger_id for t in tracks if t is not track} - set(stretch.met))
+        removed = bool(told.person) and told.person not in self._matcher.keys
+        if name := self._name(track, tracks):
+            now = replace(now, state=RECOGNISED, person=name, confidence=stretch.chance)
+        elif removed or (
+            self._stamp - stretch.start >= self.settings.unknown_after
+            and not (told.person and stretch.enrolled_chance > 0.1)
+        ):
+            now = replace(now, state=UNKNOWN, stranger_id=self._stranger_id(track, tracks))
+        track.now = now
+        if now.state == VERIFYING:
+            return []
+        track.told = now
+        if (now.person, now.stranger_id) == (told.person, told.stranger_id):
+            return []
+        corrects = told.person or (told.stranger_id and now.stranger_id)
+        return [_event(CORRECTED if corrects else now.state, now, told.person)]
+
+    def _stranger_id(self, track: _Track, tracks: list[_Track]) -> int:
+        """A new id gives way once the evidence shows that this stranger has been here before."""
+        held = track.now.stranger_id
+        if held and track.looked != self._stamp:
+            return held
+        present = {other.now.stranger_id for other in tracks if other is not track}
+        known = self.registry.returning_stranger(
+            track.stretch.evidence, {*present, *track.stretch.met}
+        )
+        earlier = track.told.stranger_id if track.told.stranger_id not in present else NO_STRANGER
+        return known or held or earlier or self.registry.new_stranger()
+
+    def _keep_stranger(self, track: _Track) -> None:
+        stretch = track.stretch
+        if track.now.stranger_id and stretch.evidence and stretch.enrolled_chance < 0.9:
+            self.registry.remember(track.now.stranger_id, stretch.evidence)
+
+    def _leave(self, track_id: int) -> IdentityEvent:
+        track = self._tracks.pop(track_id)
+        self._keep_stranger(track)
+        if self._enrolling and self._enrolling.track_id == track_id:
+            self._enrolling.message = "the person left"
+            self._enrolling.conclude()
+        elif track.now.person and not track.crowded:
+            try:
+                self.registry.learn(track.now.person, track.stretch.evidence)
+            except InputError as error:
+                self.problem = str(error)
+        # A name that was withheld and never verified again is not given now either.
+        return _event(LEFT, track.now)
+
+
+def _title(who: Presence | IdentityEvent) -> str:
+    return who.person or (f"stranger {who.stranger_id}" if who.stranger_id else "")
+
+
+def _event(kind: str, of: Presence, previous: str = "") -> IdentityEvent:
+    return IdentityEvent(
+        kind, of.track_id, of.position, of.person, of.confidence, of.stranger_id, previous
+    )
+
+
+def _entangled(own: np.ndarray, other: np.ndarray, slack: float) -> bool:
+    """Touching, hidden behind the other, or passing close in front of them."""
+    (x, y, z), (other_x, other_y, other_z) = own.tolist(), other.tolist()
+    if math.dist((x, y, z), (other_x, other_y, other_z)) < _TOUCHING + slack:
+        return True
+    if min(z, other_z) <= 0 or other_z - z > _CLOSE_BEHIND + slack:
+        return False
+    apart = math.hypot(x / z - other_x / other_z, 0.3 * (y / z - other_y / other_z))
+    return apart * min(z, other_z) < _OVERLAPPING + slack
