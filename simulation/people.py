@@ -4,11 +4,13 @@ Body axes: x to the person's left, y behind them, z up.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+from simulation.faces import FaceShaper
 
 KINDS = ("child", "adult", "old")
 TRAINING_SEEDS = range(600)
@@ -72,8 +74,13 @@ def template() -> Template:
 
 
 @cache
-def person(seed: int, outfit: int = 0) -> Person:
-    """The same seed is the same person; another `outfit` changes their clothes and hair."""
+def face_shaper() -> FaceShaper:
+    return FaceShaper(_anny().base_mesh_vertex_indices.numpy(), template().share("head", "eye"))
+
+
+@lru_cache(maxsize=2)
+def build(seed: int) -> tuple[str, np.ndarray, np.ndarray, float]:
+    """A person's kind, bare skin with a plain face, bone heads and stoop."""
     rng = np.random.default_rng([seed, 0])
     kind = str(rng.choice(KINDS, p=(0.13, 0.72, 0.15)))
     age = {"child": (0.25, 0.5), "adult": (0.62, 0.85), "old": (0.88, 1.0)}[kind]
@@ -100,6 +107,14 @@ def person(seed: int, outfit: int = 0) -> Person:
         rest[key][0].numpy().astype(float) for key in ("rest_vertices", "rest_bone_heads")
     )
     stoop = rng.uniform(0.15, 0.55) if kind == "old" else rng.uniform(-0.05, 0.1)
+    return kind, skin, heads, stoop
+
+
+@lru_cache(maxsize=1024)
+def person(seed: int, outfit: int = 0) -> Person:
+    """The same seed is the same person; another `outfit` changes their clothes and hair."""
+    kind, skin, heads, stoop = build(seed)
+    skin = face_shaper().individual(skin, np.random.default_rng([seed, 2]))
     wardrobe = np.random.default_rng([seed, 1, outfit])
     return Person(
         kind,
@@ -146,7 +161,8 @@ def _dressed(skin: np.ndarray, heads: np.ndarray, rng: np.random.Generator) -> n
     corners = smooth[mesh.faces]
     face_normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     normals = np.zeros_like(skin)
-    np.add.at(normals, mesh.faces, face_normals[:, None])
+    for axis in range(3):
+        normals[:, axis] = np.bincount(mesh.faces.ravel(), face_normals[:, axis].repeat(3))
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
     folds = np.sin(skin @ rng.normal(0, 22, (3, 8)) + rng.uniform(0, 6.3, 8)).sum(axis=1) / 5
     covered = np.clip(thickness / 0.012, 0, 1)[:, None]
