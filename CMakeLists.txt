@@ -4,12 +4,13 @@ project(depth_recognition)
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
-set(interfaces builtin_interfaces geometry_msgs sensor_msgs std_msgs)
+set(interfaces action_msgs builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 foreach(package ${interfaces})
   find_package(${package} REQUIRED)
 endforeach()
 
-file(GLOB messages RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg)
+file(GLOB messages RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+  msg/*.msg srv/*.srv action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${messages} DEPENDENCIES ${interfaces})
 
 # The messages are a Python package of this name already, so our modules are installed into it.
@@ -30,6 +31,7 @@ endfunction()
 foreach(node body_tracker hand_segmentation h3df gesture_classifier action_classifier player)
   entry_point(${node} nodes.${node})
 endforeach()
+entry_point(reidentification nodes.reidentification)
 entry_point(depth-recognition cli.main)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/depth-recognition DESTINATION bin)
 

@@ -49,6 +49,20 @@
     min_confidence: 0.6     # below this, a movement is unknown
     camera_timeout: 1.0     # this long without frames, by the wall clock, ends every movement
 
+/**/reidentification:
+  ros__parameters:
+    gallery: ""             # a gallery file; empty for the one in your data folder
+    read_only: false        # never change it; a replay never does
+    learn: true             # keep a few very sure matches beside each person's enrolments
+    max_strangers: 200      # remembered, in memory only; those longest gone are dropped
+    min_confidence: 0.99    # how sure a name must be
+    look_period: 0.125      # between looks, at one person each
+    unknown_after: 2.0      # someone with no name by then is unknown, and gets an anonymous id
+    left_after: 2.0         # someone out of view for this long has left
+    skeleton_source: recording  # names an outside tracker; skeletons:= sets it to the topic
+    cameras: ""             # namespaces of more cameras to serve, as a list or with commas
+    camera_timeout: 1.0     # this long without frames, by the wall clock, and everyone has left
+
 /**/player:
   ros__parameters:
     recording: ""           # a ROS bag, a clip or a folder of 16-bit PNGs

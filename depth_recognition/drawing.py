@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from depth_recognition.errors import InputError
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.patches import PATCH
+from depth_recognition.identity.reidentifier import Presence
 from depth_recognition.sensing.frames import NO_RETURN, DepthFrame
 from depth_recognition.sensing.skeleton import BONES, Skeleton
 
@@ -28,6 +29,7 @@ _TRACK_COLOURS = (
     (120, 120, 255),
 )
 _ACCEPTED, _UNKNOWN = (90, 240, 90), (220, 220, 220)
+_RANKS = 20
 _CODECS = {".mp4": "mp4v", ".avi": "MJPG"}
 
 
@@ -37,6 +39,7 @@ def overlay(
     hands: Sequence[Hand],
     poses: Sequence[Verdict],
     caption: str = "",
+    people: Sequence[Presence] = (),
 ) -> np.ndarray:
     """A BGR picture of the depth with what was found in it. Doubtful bones are thin."""
     nearness = np.log(_FARTHEST_MM / frame.depth.clip(_NEAREST_MM, _FARTHEST_MM)) / np.log(
@@ -49,6 +52,7 @@ def overlay(
     image = cv2.cvtColor(grey.repeat(zoom, axis=0).repeat(zoom, axis=1), cv2.COLOR_GRAY2BGR)
     camera = frame.intrinsics.scaled(zoom, zoom)
     texts: list[tuple[str, Sequence[int], tuple[int, ...]]] = [(caption, (6, 24), _ACCEPTED)]
+    names = {one.track_id: one.title for one in people}
     for skeleton in skeletons:
         colour = _TRACK_COLOURS[skeleton.track_id % len(_TRACK_COLOURS)]
         drawn = skeleton.joints[:, 2] > 0.1
@@ -60,7 +64,11 @@ def overlay(
                     image, pixels[a].tolist(), pixels[b].tolist(), colour, thickness, cv2.LINE_AA
                 )
         texts.append(
-            (f"{skeleton.track_id} {skeleton.posture}", pixels[drawn.argmax()] - (30, 20), colour)
+            (
+                f"{names.get(skeleton.track_id) or skeleton.track_id} {skeleton.posture}",
+                pixels[drawn.argmax()] - (30, 20),
+                colour,
+            )
         )
     for hand, pose in zip(hands, poses, strict=True):
         centre = camera.project(hand.position).astype(int)
@@ -154,6 +162,26 @@ def plot_confusion(
     axes.set_xticks(range(len(answers)), literal(answers), rotation=90)
     axes.set_yticks(range(len(truths)), literal(truths))
     axes.set(xlabel="answer", ylabel="truth")
+    _save(figure, path)
+
+
+def plot_cmc(curves: Mapping[str, Sequence[float]], path: Path) -> None:
+    """Cumulative match characteristics: each curve has a share for rank 1, 2, and so on."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    figure = Figure(figsize=(7, 4 + 0.15 * len(curves)), layout="constrained")
+    axes = figure.subplots()
+    for index, (title, shares) in enumerate(curves.items()):
+        ranks, marker = range(1, len(shares[:_RANKS]) + 1), "os^"[index // 10 % 3]
+        axes.plot(ranks, 100 * np.array(shares[:_RANKS]), marker=marker, ms=3, label=title)
+    axes.set(xlabel="rank", ylabel="found by this rank, %", ylim=(0, 101))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(fontsize=7)
+    _save(figure, path)
+
+
+def _save(figure: Any, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     known = path.suffix[1:].lower() in figure.canvas.get_supported_filetypes()
     figure.savefig(path, dpi=130, format=None if known else "png")

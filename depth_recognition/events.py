@@ -6,6 +6,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from depth_recognition.gestures.gesture import MOTION, Gesture
 from depth_recognition.gestures.movements.vocabulary import STOP
@@ -15,6 +16,7 @@ _NOT_A_PALM = ("fist", "point", "victory", "thumb_up", "thumb_down", "ok", "call
 # What a taught motion may look like from afar.
 ONE_ARMED = ("wave", "come_here", "swipe_left", "swipe_right")
 _REMEMBERED = 32
+_STALE_NAMES = 1.0  # seconds
 
 
 @dataclass
@@ -57,6 +59,24 @@ def _contradicts(gesture: Gesture, action: Gesture) -> bool:
     same_hand = (gesture.track_id, gesture.side) == (action.track_id, action.side)
     shown = gesture.label in _NOT_A_PALM and gesture.end >= action.start
     return action.label == STOP and same_hand and shown
+
+
+class Names:
+    """The names on tracks just before a frame: that frame's own may not have arrived yet."""
+
+    def __init__(self) -> None:
+        self._heard: deque[tuple[float, Mapping[int, tuple[str, float]]]] = deque(
+            maxlen=_REMEMBERED
+        )
+
+    def hear(self, stamp: float, people: Iterable[Any]) -> None:
+        """`people` is that frame's: each a Presence, or its message."""
+        names = {one.track_id: (one.person, one.confidence) for one in people if one.person}
+        self._heard.append((stamp, names))
+
+    def put_on(self, stamp: float, events: Iterable[Gesture]) -> list[Gesture]:
+        earlier = (names for at, names in reversed(self._heard) if 0 < stamp - at <= _STALE_NAMES)
+        return named(events, next(earlier, {}))
 
 
 def named(events: Iterable[Gesture], people: Mapping[int, tuple[str, float]]) -> list[Gesture]:

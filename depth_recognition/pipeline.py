@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
 from depth_recognition.errors import InputError
-from depth_recognition.events import ONE_ARMED, Referee
+from depth_recognition.events import ONE_ARMED, Names, Referee
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE, Gesture
 from depth_recognition.gestures.model_set import reported_labels
 from depth_recognition.gestures.movements.actions import ActionRecognizer, ActionSettings
@@ -18,6 +18,7 @@ from depth_recognition.gestures.recognizer import GestureRecognizer, GestureSett
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
+from depth_recognition.identity.reidentifier import IdentityEvent, Presence, Reidentifier
 from depth_recognition.recordings.recording import Moment
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.skeleton import Skeleton
@@ -34,6 +35,8 @@ class Result:
     poses: list[Verdict]
     gestures: list[Gesture]
     actions: list[Gesture] = field(default_factory=list)
+    identity_events: list[IdentityEvent] = field(default_factory=list)
+    people: list[Presence] = field(default_factory=list)
 
 
 class Perception:
@@ -63,7 +66,10 @@ class Perception:
 
 
 class Pipeline:
-    """With `labels`, only events that have one of them are reported."""
+    """With `labels`, only events that have one of them are reported.
+
+    By default, `identity` names people from the user's gallery and never changes it.
+    """
 
     def __init__(
         self,
@@ -76,6 +82,7 @@ class Pipeline:
         action_model: MovementModel | None = None,
         actions: ActionSettings | None = None,
         labels: Collection[str] = (),
+        identity: Reidentifier | None = None,
     ) -> None:
         pose = pose_model or PoseModel.load()
         motion, action = (
@@ -87,15 +94,20 @@ class Pipeline:
         self._perception, self._stamp = Perception(bodies, hands), 0.0
         self._gestures = GestureRecognizer(pose, gestures, motion)
         self._actions = ActionRecognizer(action, actions, ONE_ARMED if motion.taught else ())
+        self.identity, self._names = identity or Reidentifier(), Names()
 
     def process(self, moment: Moment) -> Result:
         """The next moment of a stream."""
         stamp = self._stamp = moment.stamp
         skeletons, hands = self._perception.see(moment)
         poses, gestures = self._gestures.update(stamp, hands)
-        bodies = bodies_in(moment.frame if self._actions.model.taught else None, skeletons)
+        bodies = bodies_in(moment.frame, skeletons)
         events = self._settled(gestures, self._actions.update(stamp, bodies))
-        return Result(stamp, moment.frame, skeletons, hands, poses, *events)
+        identity_events, people = self.identity.update(stamp, bodies)
+        self._names.hear(stamp, people)
+        return Result(
+            stamp, moment.frame, skeletons, hands, poses, *events, identity_events, people
+        )
 
     def finish(self) -> list[Gesture]:
         """End the stream, closing open movements and releasing whatever is held."""
@@ -103,7 +115,8 @@ class Pipeline:
         # Actions first: the poses that they are checked against are about to be released.
         actions = self._settled([], self._actions.finish())[1]
         gestures = self._settled(self._gestures.finish(), [])[0]
-        self._referee = Referee()
+        self._referee, self._names = Referee(), Names()
+        self.identity.finish()
         return gestures + actions
 
     def run(self, moments: Iterable[Moment]) -> Iterator[Result]:
@@ -123,18 +136,21 @@ class Pipeline:
             yield self._finished(last)
 
     def _finished(self, last: Result) -> Result:
-        events = self.finish()
+        departures, events = self.identity.finish(), self.finish()
         return replace(
             last,
             gestures=last.gestures + [one for one in events if one.task != ACTION],
             actions=last.actions + [one for one in events if one.task == ACTION],
+            identity_events=last.identity_events + departures,
         )
 
     def _settled(
         self, gestures: list[Gesture], actions: list[Gesture]
     ) -> tuple[list[Gesture], list[Gesture]]:
         gestures, actions = (
-            [one for one in events if one.label in self._reported[one.task]]
+            self._names.put_on(
+                self._stamp, (e for e in events if e.label in self._reported[e.task])
+            )
             for events in (gestures, actions)
         )
         actions = [one for one in actions if self._referee.allows(self._stamp, one)]

@@ -1,10 +1,10 @@
-"""Recognise gestures on a live depth topic, or on one from `ros2 bag play`."""
+"""Recognise people and gestures on a live depth topic, or on one from `ros2 bag play`."""
 
 from typing import Any
 
 from launch import LaunchDescription
 
-from depth_recognition.nodes.launching import Arguments, describe, stages
+from depth_recognition.nodes.launching import Arguments, describe, stages, switch
 
 
 def build(arguments: Arguments) -> list[Any]:
@@ -16,6 +16,7 @@ def build(arguments: Arguments) -> list[Any]:
     }
     camera = {"intrinsics": arguments["intrinsics"]}
     source = {"skeletons": arguments["skeletons"], "fixed_frame": arguments["fixed_frame"]}
+    identity = {"skeleton_source": arguments["skeletons"], "cameras": arguments["cameras"]}
     return stages(
         arguments,
         topics,
@@ -25,7 +26,8 @@ def build(arguments: Arguments) -> list[Any]:
             "h3df": {},
             "gesture_classifier": {},
             "action_classifier": {},
-        },
+        }
+        | ({} if switch(arguments, "identity") is False else {"reidentification": identity}),
     )
 
 
@@ -35,6 +37,14 @@ def generate_launch_description() -> LaunchDescription:
             "depth": ("/camera/depth/image_raw", "The depth topic: raw, or compressedDepth."),
             "camera_info": ("", "Its CameraInfo; by default the camera_info beside it."),
             "skeletons": ("", "Another tracker's topic: Azure Kinect's, ZED's, or /tf for OpenNI."),
+            "identity": (
+                "",
+                "false if another launch names this camera's people, or nobody should.",
+            ),
+            "cameras": (
+                "",
+                "Namespaces of other launches, separated by commas, to name people for.",
+            ),
             "fixed_frame": (
                 "",
                 "A TF frame with z up, such as odom, for a moving or rolled camera.",

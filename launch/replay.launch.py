@@ -5,9 +5,8 @@ from typing import Any
 from launch import LaunchDescription
 
 from depth_recognition.errors import InputError
-from depth_recognition.nodes.launching import Arguments, describe, node, stages
+from depth_recognition.nodes.launching import Arguments, describe, node, stages, switch
 
-_FLAGS = {"true": True, "1": True, "false": False, "0": False, "": ""}
 _SWITCHES = ("loop", "lockstep", "ignore_joints")
 _FOREVER = 1e9
 
@@ -20,27 +19,26 @@ def build(arguments: Arguments) -> list[Any]:
     player: dict[str, Any] = {
         name: arguments[name] for name in ("recording", "depth_topic", "intrinsics")
     }
-    for name in ("rate", "start", "end", "fps", *_SWITCHES):
-        text, is_flag = arguments[name].lower(), name in _SWITCHES
+    player |= {name: switch(arguments, name) for name in _SWITCHES}
+    for name in ("rate", "start", "end", "fps"):
         try:
-            player[name] = _FLAGS[text] if is_flag else text and float(text)
-        except (KeyError, ValueError):
-            raise InputError(
-                f"{name} is {text!r}; give {'true or false' if is_flag else 'a number'}"
-            ) from None
+            player[name] = arguments[name] and float(arguments[name])
+        except ValueError:
+            raise InputError(f"{name} is {arguments[name]!r}; give a number") from None
     running: dict[str, dict[str, Any]] = {
         "hand_segmentation": {},
         "h3df": {},
         "gesture_classifier": {},
         "action_classifier": {},
+        "reidentification": {"read_only": True},
     }
     reading = ReadSettings(ignore_joints=bool(player["ignore_joints"]))
     if not open_recording(arguments["recording"], reading).has_joints:
         running["body_tracker"] = {}
     if player["lockstep"]:
         running["hand_segmentation"]["skeleton_timeout"] = _FOREVER
-        running["gesture_classifier"]["camera_timeout"] = _FOREVER
-        running["action_classifier"]["camera_timeout"] = _FOREVER
+        for name in ("gesture_classifier", "action_classifier", "reidentification"):
+            running[name]["camera_timeout"] = _FOREVER
     return [*stages(arguments, {}, running), node("player", arguments, {}, **player)]
 
 

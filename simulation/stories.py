@@ -69,13 +69,15 @@ def _room(places: list[np.ndarray], rng: np.random.Generator) -> list[Mesh]:
 
 
 def demo(sensor: Sensor, rng: np.random.Generator) -> Story:
-    """Someone walks up, shows three poses and waves, while another sits behind."""
+    """Someone walks up, shows three poses and waves, leaves and returns. Another sits."""
     who, seat = _stranger(rng, "adult"), vec(1.15, 3.1, 0)
     lens = Z * 0.83 * who.height
     visitor = Actor(who, vec(-0.8, 2.8, 0), rng).walk_to(vec(0.0, 1.5, 0)).face(lens)
     visitor.show("open_palm", 1, lens, sloppy=0.3).show("victory", 1, lens, sloppy=0.3).relax()
     visitor.show("thumb_up", 0, lens, sloppy=0.3).relax().wait(0.3)
     perform(visitor, "wave", 1).wait(0.4)
+    visitor.walk_to(vec(-1.5, 1.6, 0), 1.3).wait(0.9).walk_to(vec(-0.2, 1.5, 0), 1.3)
+    visitor.face(lens).wait(1.6)
     sitter = (
         Actor(_stranger(rng, "adult", "old"), seat, rng, "sitting")
         .wait(2)
@@ -83,8 +85,7 @@ def demo(sensor: Sensor, rng: np.random.Generator) -> Story:
         .relax()
     )
     scenery = [
-        props.box((0, 0, -0.05), (20, 9, 0.1)),  # and no wall: its noise would double the file
-        props.table(rng).placed(np.eye(3), vec(-1.4, 3.6, 0)),
+        props.box((0, 0, -0.05), (20, 7.6, 0.1)),  # and no wall: its noise would double the file
     ]
     return Story([visitor, sitter], scenery, _fixed(lens, lens + vec(0, 2, -0.1), sensor), sensor)
 

@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 from helpers import DEMO, SHARED, performances
@@ -8,6 +9,8 @@ from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.recordings.opening import open_recording
 
+_DATA_HOME = tempfile.TemporaryDirectory()  # tests never touch the user's gallery
+os.environ["XDG_DATA_HOME"] = _DATA_HOME.name
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 60)
 if os.environ.get("ROS_DISTRO") == "humble":

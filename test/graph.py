@@ -19,6 +19,8 @@ from depth_recognition import msg
 from depth_recognition.nodes.conversions import image_message, info_message, time_message
 
 KINDS = {
+    "people": msg.People,
+    "identity_events": msg.IdentityEvent,
     "skeletons": msg.Skeletons,
     "bodies": msg.Bodies,
     "hands": msg.Hands,

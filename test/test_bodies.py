@@ -3,7 +3,7 @@ from types import SimpleNamespace as Message
 
 import numpy as np
 import pytest
-from helpers import CAMERA, demo_truth
+from helpers import CAMERA, demo_truth, performances
 
 from depth_recognition.bodies import outside
 from depth_recognition.bodies.crops import body_crop
@@ -27,6 +27,8 @@ def ids(skeletons):
 def test_the_demos_people_keep_their_ids_postures_and_joints(demo_results):
     errors, people = [], set()
     for result, truth in zip(demo_results[3:], demo_truth()[3:], strict=True):
+        if result.stamp > float(performances()[-1]["end"]):  # the visitor then leaves
+            break
         assert len(result.skeletons) == 2
         for skeleton in result.skeletons:
             misses = np.linalg.norm(truth - skeleton.joints, axis=2)[:, ABOVE_THE_WAIST]

@@ -26,7 +26,7 @@ def segmenter():
 def shown(demo):
     """For each of the demo's poses: a frame, the true skeleton, the side and the true palm."""
     truth, cases = demo_truth(), []
-    for row in performances():
+    for row in (row for row in performances() if row["task"] == "pose"):
         index = next(i for i, moment in enumerate(demo) if moment.stamp > float(row["start"]) + 0.3)
         skeleton = Skeleton.from_named(5, JOINT_NAMES, truth[index, 0])
         cases.append((demo[index].frame, skeleton, row["side"], skeleton[f"{row['side']}_hand"]))

@@ -43,6 +43,10 @@ def palm(demo_results):
     return result.frame, result.hands[0].skeleton
 
 
+def fields_of(event):
+    return event.event, event.track_id, event.person, event.confidence, event.stranger_id
+
+
 def assert_same_events(graph, results, topic):
     def facts(stamp, event):
         return vars(event) | {"stamp": stamp, "position": event.position.tolist()}
@@ -61,6 +65,9 @@ def test_lockstep_gives_exactly_the_offline_events(graph, demo_results):
     for topic, count in (("gestures", 6), ("actions", 1)):
         assert len(graph.heard[topic]) == count
         assert_same_events(graph, demo_results, topic)
+    assert [fields_of(e) for e in graph.heard["identity_events"]] == [
+        fields_of(e) for result in demo_results for e in result.identity_events
+    ]
     assert [header_seconds(m.header) for m in graph.heard["poses"]] == [
         r.stamp for r in demo_results
     ]
@@ -331,6 +338,7 @@ def test_the_config_file_lists_every_parameter_at_its_default():
         h3df,
         hand_segmentation,
         player,
+        reidentification,
     )
     from depth_recognition.nodes.depth_input import CameraSettings
     from depth_recognition.settings import Settings
@@ -343,6 +351,7 @@ def test_the_config_file_lists_every_parameter_at_its_default():
         h3df,
         hand_segmentation,
         player,
+        reidentification,
     ):
         shared = vars(classifier) if hasattr(module, "ClassifierNode") else {}
         kinds = [

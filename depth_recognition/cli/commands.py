@@ -15,23 +15,34 @@ from depth_recognition.gestures.gesture import ACTION, MOTION, TASKS
 from depth_recognition.gestures.model_set import ModelSettings
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.identity.gallery import split_off_gallery
+from depth_recognition.identity.model import TASK as IDENTITY
+from depth_recognition.identity.registry import GallerySettings, Registry
+from depth_recognition.identity.reidentifier import IdentitySettings, Reidentifier
 from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN
 
 
 def run(options: Namespace) -> None:
-    topics = options.topics or [*(["skeletons", "hands"] * options.json), "gestures", "actions"]
+    topics = options.topics or [
+        *(["skeletons", "hands", "people"] * options.json),
+        "gestures",
+        "actions",
+        "identity_events",
+    ]
     if unknown := set(topics) - set(TOPICS):
         raise InputError(f"there is no topic {min(unknown)}; choose among {', '.join(TOPICS)}")
-    models = ModelSettings.of(
-        one for one in options.model if one not in TASKS or Path(one).is_file()
+    gallery, files = split_off_gallery(
+        one for one in options.model if one not in (*TASKS, IDENTITY) or Path(one).is_file()
     )
+    models, registry = ModelSettings.of(files), Registry(GallerySettings(gallery, read_only=True))
     pipeline = Pipeline(
         PoseModel.load(models.pose_model),
         motion_model=MovementModel.load(MOTION, models.motion_model),
         action_model=MovementModel.load(ACTION, models.action_model),
         labels=options.labels,
+        identity=Reidentifier(registry, IdentitySettings(skeleton_source=options.skeleton_source)),
     )
     recording = open_recording(options.recording, reading(options))
     check_output(options.video)
@@ -49,7 +60,12 @@ def run(options: Namespace) -> None:
                 caption = str([caption, *result.gestures, *result.actions][-1])
                 video.add(
                     drawing.overlay(
-                        result.frame, result.skeletons, result.hands, result.poses, caption
+                        result.frame,
+                        result.skeletons,
+                        result.hands,
+                        result.poses,
+                        caption,
+                        result.people,
                     ),
                     result.stamp,
                 )

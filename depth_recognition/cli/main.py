@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from depth_recognition.cli import people
 from depth_recognition.errors import InputError
 
 _METHODS = ("default", "paper", "paper-svm", "paper-dense", "paper-hog", "paper-even")
@@ -50,8 +51,15 @@ def _parser() -> argparse.ArgumentParser:
         "--ignore-joints", action="store_true", help="track bodies even if joints were recorded"
     )
 
+    reading.add_argument(
+        "--skeleton-source",
+        default="recording",
+        metavar="NAME",
+        help="the tracker of recorded joints; identity compares only joints of one name",
+    )
+
     learning = argparse.ArgumentParser(add_help=False)
-    learning.add_argument("task", choices=["pose", "motion", "action"])
+    learning.add_argument("task", choices=["pose", "motion", "action", "identity"])
     learning.add_argument(
         "data",
         type=Path,
@@ -59,13 +67,17 @@ def _parser() -> argparse.ArgumentParser:
         help="a folder for each label, holding recordings; or long recordings, each beside a CSV",
     )
     learning.add_argument(
-        "--method", choices=_METHODS, default="default", help="paper is the H3DF paper's"
+        "--method", choices=_METHODS, default="default", help="paper is the task's published method"
     )
     learning.add_argument(
         "--extend", action="store_true", help="keep the shipped labels beside yours"
     )
     learning.add_argument("--either-hand", action="store_true", help="learn each mirror image too")
     learning.add_argument("--labels", type=_names, default=[], metavar="A,B", help="use only these")
+
+    learning.add_argument(
+        "--background", type=Path, metavar="DATA", help="people who refine the identity metric"
+    )
 
     parser: argparse.ArgumentParser = _Parser(
         prog="depth-recognition", description="People, hands and gestures from depth alone."
@@ -84,7 +96,9 @@ def _parser() -> argparse.ArgumentParser:
 
     predict = command("predict", "label whole recordings or, for poses, each frame")
     predict.add_argument(
-        "model", metavar="MODEL", help="a file, or `pose` or `action` for the shipped model"
+        "model",
+        metavar="MODEL",
+        help="a file; `pose` or `action` for the shipped model; `identity` for your gallery",
     )
     predict.add_argument("recordings", nargs="+", metavar="RECORDING", help=_RECORDING)
 
@@ -98,7 +112,11 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--train-groups", type=_names, default=[], metavar="A,B")
     evaluate.add_argument("--test-groups", type=_names, default=[], metavar="C,D")
     evaluate.add_argument(
-        "-o", "--output", type=Path, metavar="PICTURE", help="save the confusion matrix"
+        "-o",
+        "--output",
+        type=Path,
+        metavar="PICTURE",
+        help="save the confusion matrix or CMC curve",
     )
 
     run = command("run", "run the whole pipeline on a recording")
@@ -107,11 +125,14 @@ def _parser() -> argparse.ArgumentParser:
         "--model",
         action="append",
         default=[],
-        help="in place of its task's shipped model; repeatable",
+        help="in place of its task's shipped model, or of your gallery; repeatable",
     )
     run.add_argument("--labels", type=_names, default=[], metavar="A,B", help="report only these")
     run.add_argument(
-        "--topics", type=_names, metavar="A,B", help="of skeletons, hands, poses, gestures, actions"
+        "--topics",
+        type=_names,
+        metavar="A,B",
+        help="of skeletons, hands, poses, gestures, actions, identity_events, people",
     )
     run.add_argument(
         "--video", type=Path, metavar="FILE", help="draw the results into an .mp4 or .avi"
@@ -119,7 +140,24 @@ def _parser() -> argparse.ArgumentParser:
 
     inspect = command("inspect", "say what is usable in a recording")
     inspect.add_argument("recording", metavar="RECORDING", help=_RECORDING)
+
+    summary = "list, enrol, rename, forget, export and import people"
+    people.add_arguments(commands.add_parser("people", help=summary, description=summary))
     return parser
+
+
+def _module(options: argparse.Namespace) -> str:
+    """The one that carries out this command."""
+    if options.command == "predict":
+        from depth_recognition.identity.gallery import is_gallery
+
+        named = options.model == "identity" and not Path(options.model).is_file()
+        return "identity" if named or is_gallery(options.model) else "learning"
+    if "task" not in options:
+        return "people" if options.command == "people" else "commands"
+    if options.background and options.task != "identity":
+        raise InputError(f"--background is for identity; leave it out for {options.task}")
+    return "identity" if options.task == "identity" else "learning"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -128,8 +166,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     try:
-        module = "commands" if options.command in ("run", "inspect") else "learning"
-        getattr(import_module(f"depth_recognition.cli.{module}"), options.command)(options)
+        getattr(import_module(f"depth_recognition.cli.{_module(options)}"), options.command)(
+            options
+        )
         sys.stdout.flush()
     except BrokenPipeError:  # as when piped into `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

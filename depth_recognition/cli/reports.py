@@ -8,10 +8,11 @@ import numpy as np
 
 from depth_recognition.gestures.gesture import Gesture
 from depth_recognition.hands.hand import Hand
+from depth_recognition.identity.reidentifier import IdentityEvent, Presence
 from depth_recognition.pipeline import Result
 from depth_recognition.sensing.skeleton import JOINT_NAMES, Skeleton
 
-TOPICS = ("skeletons", "hands", "poses", "gestures", "actions")
+TOPICS = ("skeletons", "hands", "poses", "gestures", "actions", "identity_events", "people")
 Record = dict[str, Any]
 
 
@@ -28,6 +29,7 @@ def topic_lines(result: Result, topics: Sequence[str]) -> Iterator[tuple[Record,
             pose._asdict() | _hand(hand) | {"confidence": pose.confidence}
             for hand, pose in zip(result.hands, result.poses, strict=True)
         ],
+        "people": lambda: [_located(one) for one in result.people],
     }
     for topic, make in lists.items():
         if topic in topics:
@@ -39,6 +41,8 @@ def topic_lines(result: Result, topics: Sequence[str]) -> Iterator[tuple[Record,
     for topic, events in (("gestures", result.gestures), ("actions", result.actions)):
         for event in events if topic in topics else ():
             yield {"topic": topic, "stamp": result.stamp} | _gesture(event), str(event)
+    for news in result.identity_events if "identity_events" in topics else ():
+        yield {"topic": "identity_events", "stamp": result.stamp} | _located(news), str(news)
 
 
 def confusion_table(counts: np.ndarray, truths: Sequence[str], answers: Sequence[str]) -> str:
@@ -63,7 +67,7 @@ def event_table(summary: Record) -> str:
 
 
 def _brief(item: Record) -> str:
-    keys = ("label", "track_id", "posture", "side", "position")
+    keys = ("label", "track_id", "state", "person", "posture", "side", "position")
     return ", ".join(f"{key} {item[key]}" for key in keys if key in item)
 
 
@@ -94,6 +98,10 @@ def _hand(hand: Hand) -> Record:
         "confidence": round(hand.confidence, 3),
         "raised": hand.patch is not None,
     }
+
+
+def _located(one: Presence | IdentityEvent) -> Record:
+    return vars(one) | {"position": _point(one.position)}
 
 
 def _gesture(gesture: Gesture) -> Record:

@@ -11,11 +11,12 @@ from std_srvs.srv import Trigger
 
 import depth_recognition.msg as msg
 from depth_recognition.errors import InputError
+from depth_recognition.events import Names
 from depth_recognition.gestures.gesture import Gesture
 from depth_recognition.gestures.model_set import LabelSettings, ModelSettings, reported_labels
 from depth_recognition.h3df.regions import Described, Region
 from depth_recognition.nodes.conversions import gesture_message
-from depth_recognition.nodes.stage import WATCHDOG_PERIOD, StageNode
+from depth_recognition.nodes.stage import LATEST, WATCHDOG_PERIOD, StageNode
 from depth_recognition.sensing.stamps import header_seconds
 from depth_recognition.settings import Settings, setting
 
@@ -37,6 +38,8 @@ class ClassifierNode(StageNode):
         self._reported = reported_labels(self.models.headers(), wanted)
         self._timeout = self.read_settings(WatchdogSettings).camera_timeout
         self._events = self.create_publisher(msg.Gesture, topic, EVENTS_KEPT)
+        self._names = Names()
+        self.create_subscription(msg.People, "people", self._on_people, LATEST)
 
     def finish_on(self, service: str, finish: Callable[[], list[Gesture]]) -> None:
         """Announce what `finish` gives when the service is called, and when the frames stop."""
@@ -58,8 +61,11 @@ class ClassifierNode(StageNode):
         self.count_frame(stamp := header_seconds(header))
         return stamp
 
+    def _on_people(self, message: msg.People) -> None:
+        self._names.hear(header_seconds(message.header), message.people)
+
     def announce(self, events: list[Gesture]) -> None:
-        for event in events:
+        for event in self._names.put_on(header_seconds(self.header), events):
             if event.label in self._reported[event.task]:
                 self._events.publish(gesture_message(self.header, event))
                 self.get_logger().info(str(event))

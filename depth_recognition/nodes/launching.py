@@ -15,9 +15,17 @@ from depth_recognition.errors import InputError
 
 PACKAGE = "depth_recognition"
 Arguments = dict[str, str]
+_SWITCH_VALUES: dict[str, bool | str] = {
+    "true": True,
+    "1": True,
+    "false": False,
+    "0": False,
+    "": "",
+}
 _COMMON = {
     "namespace": (PACKAGE, "Namespace of every node and topic."),
     "model": ("", "Files from `depth-recognition train`, one a task, separated by commas."),
+    "gallery": ("", "A gallery of people; by default the one in your data folder."),
     "labels": ("", "Report only these labels, separated by commas."),
     "params_file": ("", "Your copy of config/depth_recognition.yaml."),
     "intrinsics": ("", "fx,fy,cx,cy in pixels, where there is no CameraInfo."),
@@ -38,6 +46,14 @@ def describe(
         for name, (default, text) in declared.items()
     ]
     return LaunchDescription([*arguments, OpaqueFunction(function=actions)])
+
+
+def switch(arguments: Arguments, name: str) -> bool | str:
+    """True or false; empty if the argument is."""
+    text = arguments[name].lower()
+    if text not in _SWITCH_VALUES:
+        raise InputError(f"{name} is {text!r}; give true or false")
+    return _SWITCH_VALUES[text]
 
 
 def node(name: str, arguments: Arguments, topics: dict[str, str], **overrides: Any) -> Node:
@@ -69,12 +85,15 @@ def stages(
     """A node for each stage named in `overrides`."""
     # Imported here, so that listing the arguments needs none of the heavy libraries.
     from depth_recognition.gestures.model_set import ModelSettings
+    from depth_recognition.identity.gallery import split_off_gallery
 
     given = arguments["model"]
     paths = [given] if Path(given).expanduser().is_file() else map(str.strip, given.split(","))
-    models = vars(ModelSettings.of(filter(None, paths)))
+    gallery, others = split_off_gallery(filter(None, paths), arguments["gallery"])
+    models = vars(ModelSettings.of(others))
     labelled = models | {"labels": arguments["labels"]}
     shared = {"h3df": models, "gesture_classifier": labelled, "action_classifier": labelled}
+    shared["reidentification"] = {"gallery": gallery}
     return [
         node(name, arguments, topics, **shared.get(name, {}), **own)
         for name, own in overrides.items()

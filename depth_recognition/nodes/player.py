@@ -30,8 +30,9 @@ from depth_recognition.settings import Settings, setting
 _START_TIMEOUT, _FRAME_TIMEOUT, _DRAIN_TIMEOUT = 300.0, 60.0, 2.0
 _SETTLE = 0.5
 _LOOP_GAP = 0.1
-_RECEIPTS = {"poses": msg.HandPoses, "actions_checked": Header}  # each comes once a frame
-_END_SERVICES = ("end_of_actions", "end_of_stream")  # in the order of `Pipeline.finish`
+# Each comes once a frame.
+_RECEIPTS = {"poses": msg.HandPoses, "actions_checked": Header, "people": msg.People}
+_END_SERVICES = ("end_of_actions", "end_of_stream", "end_of_people")  # as in `Pipeline.finish`
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,7 @@ class PlayerNode(ConfiguredNode):
             takers <= listeners("depth") & listeners("camera_info")
             and "h3df" in listeners("hands")
             and "h3df" in listeners("skeletons") | listeners("bodies")
+            and "reidentification" in listeners("bodies")
             and all(end.service_is_ready() for end in self._ends)
         )
 

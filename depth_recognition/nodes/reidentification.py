@@ -1,0 +1,138 @@
+"""bodies -> identity_events, people, for one camera or several; and the gallery's services."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.validate_topic_name import validate_topic_name
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+
+import depth_recognition.msg as msg
+from depth_recognition.errors import InputError
+from depth_recognition.identity.registry import GallerySettings, Registry
+from depth_recognition.identity.reidentifier import IdentityEvent, IdentitySettings, Reidentifier
+from depth_recognition.nodes.classifier import EVENTS_KEPT, WatchdogSettings
+from depth_recognition.nodes.conversions import read_body
+from depth_recognition.nodes.enrolling import EnrolmentServer
+from depth_recognition.nodes.identity_messages import identity_event_message, people_message
+from depth_recognition.nodes.stage import LATEST, WATCHDOG_PERIOD, StageNode, run_node
+from depth_recognition.sensing.stamps import header_seconds
+from depth_recognition.settings import Settings, setting
+from depth_recognition.srv import ForgetPerson, ListPeople, RenamePerson
+
+_FIRST_FRAME_WAIT = 5.0
+
+
+@dataclass(frozen=True)
+class ServedSettings(Settings):
+    cameras: tuple[str, ...] = setting((), "Namespaces of more cameras to serve.")
+
+
+class _Camera:
+    """The topics and the tracks of one namespace."""
+
+    def __init__(self, node: StageNode, prefix: str, stage: Reidentifier, timeout: float) -> None:
+        self._node, self._stage, self._timeout, self._is_own = node, stage, timeout, not prefix
+        self._header, self._patience, self._in_view = Header(), timeout, False
+        self._events = node.create_publisher(
+            msg.IdentityEvent, f"{prefix}identity_events", EVENTS_KEPT
+        )
+        self._people = node.create_publisher(msg.People, f"{prefix}people", LATEST)
+        self._enrolments = EnrolmentServer(node, prefix, stage, self._await_frames)
+        node.create_subscription(
+            msg.Bodies, f"{prefix}bodies", node.guarded(self._on_bodies), LATEST
+        )
+        node.create_service(Trigger, f"{prefix}end_of_people", self._on_end)
+        node.on_tick(self._watch)
+
+    def _on_bodies(self, message: msg.Bodies) -> None:
+        self._header, self._patience = message.header, self._timeout
+        stamp = header_seconds(message.header)
+        if self._is_own:
+            self._node.count_frame(stamp)
+        else:  # its stamps would read as drops among the first camera's
+            self._node.frames, self._node.silent_ticks = self._node.frames + 1, 0
+        events, people = self._stage.update(stamp, [read_body(one) for one in message.bodies])
+        self._announce(events)
+        self._people.publish(people_message(message.header, people))
+        self._in_view = bool(people)
+
+    def _await_frames(self) -> None:
+        self._patience = max(self._patience, _FIRST_FRAME_WAIT)
+
+    def _watch(self) -> None:
+        self._patience -= WATCHDOG_PERIOD
+        if self._patience < 0:
+            if self._in_view:  # or late subscribers would be told that they are still there
+                self._people.publish(people_message(self._header, []))
+            self._end()
+        self._enrolments.report()
+        problem, self._stage.problem = self._stage.problem, ""
+        if problem:
+            raise InputError(problem)
+
+    def _on_end(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._end()
+        response.success = True
+        return response
+
+    def _end(self) -> None:
+        self._announce(self._stage.finish())
+        self._in_view = False
+
+    def _announce(self, events: list[IdentityEvent]) -> None:
+        for event in events:
+            self._events.publish(identity_event_message(self._header, event))
+            self._node.get_logger().info(str(event))
+
+
+class ReidentificationNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("reidentification")
+        self._registry = registry = Registry(self.read_settings(GallerySettings))
+        if not registry.settings.read_only and (refusal := registry.refusal()):
+            self.get_logger().warning(f"only recognising: {refusal}")
+        registry.model.warm_up()
+        settings = self.read_settings(IdentitySettings)
+        timeout = self.read_settings(WatchdogSettings).camera_timeout
+        self._cameras = [
+            _Camera(self, prefix, Reidentifier(registry, settings), timeout)
+            for prefix in self._prefixes(self.read_settings(ServedSettings).cameras)
+        ]
+        self.on_tick(registry.refresh)
+        self.create_service(ListPeople, "list_people", self._on_list)
+        self._offer(RenamePerson, "rename_person", lambda r: registry.rename(r.name, r.new_name))
+        self._offer(ForgetPerson, "forget_person", lambda r: registry.forget(r.name))
+
+    def _prefixes(self, cameras: tuple[str, ...]) -> list[str]:
+        names = {name.strip("/") for name in cameras}
+        prefixes = [f"/{name}/" for name in sorted(names - {"", self.get_namespace().strip("/")})]
+        for prefix in prefixes:
+            try:
+                validate_topic_name(f"{prefix}bodies")
+            except InvalidTopicNameException:
+                raise InputError(f"cameras has {prefix[1:-1]!r}; give ROS namespaces") from None
+        return ["", *prefixes]
+
+    def _on_list(self, _: ListPeople.Request, response: Any) -> ListPeople.Response:
+        self.guarded(self._registry.refresh)()
+        entries = self._registry.contents.entries()
+        response.people = [msg.GalleryEntry(**entry._asdict()) for entry in entries]
+        return response
+
+    def _offer(self, kind: type, name: str, change: Callable[[Any], None]) -> None:
+        def answer(request: Any, response: Any) -> Any:
+            try:
+                change(request)
+                response.success = True
+            except InputError as error:
+                response.message = str(error)
+            return response
+
+        self.create_service(kind, name, answer)
+
+
+def main() -> int:
+    return run_node(ReidentificationNode)

@@ -1,0 +1,4 @@
+string name
+uint32 enrolments
+uint32 learned  # visits kept from very sure matches
+string[] cues
