@@ -16,7 +16,7 @@ from depth_recognition.gestures.movements.body_features import BodyFeatures
 from depth_recognition.gestures.movements.body_frame import COLUMNS, BodyFrame, mirrored
 from depth_recognition.gestures.movements.pacing import RATE, rows_at
 from depth_recognition.gestures.movements.traces import Trace, smoothed
-from depth_recognition.gestures.movements.vocabulary import HELD, HISTORY
+from depth_recognition.gestures.movements.vocabulary import COME_HERE, HELD, HISTORY
 from depth_recognition.models.files import ModelFile
 from depth_recognition.sensing.skeleton import JOINT
 from simulation.people import TRAINING_SEEDS, person
@@ -29,7 +29,7 @@ from simulation.vocabulary import ACTIONS
 LABELS = list(ACTIONS)
 _FRAMES, _MOST_PERFORMANCES = 360, 16
 _EXACT_SHARE = 0.55
-_CROP, _SAMPLES = 150, 400
+_CROP, _SAMPLES, _SAMPLES_A_LABEL = 150, 480, 16
 _HELD = [LABELS.index(label) for label in HELD]
 _MIRRORED = {"swipe_left": "swipe_right", "swipe_right": "swipe_left"}
 _MIRRORED_LABELS = [LABELS.index(_MIRRORED.get(label, label)) for label in LABELS]
@@ -38,7 +38,8 @@ _JITTER = np.array([1, 1, 1, 1, *[1, 1.5, 2, 2, 1, 2, 2.5, 2.5] * 2])[:, None] *
 
 
 def _story(rng: np.random.Generator) -> Story:
-    story = stage(person(int(rng.choice(TRAINING_SEEDS))), Sensor.random(rng), rng)
+    distance = 1 + 3.3 * rng.beta(0.6, 0.6)  # the ends of the range are hardest
+    story = stage(person(int(rng.choice(TRAINING_SEEDS))), Sensor.random(rng), rng, distance)
     routine(story.actors[0], _FRAMES / RATE, meant=0.45)
     if rng.random() < 0.3:
         story = replace(story, scenery=[])
@@ -151,6 +152,10 @@ def _disturbed(joints: np.ndarray, amount: float, rng: np.random.Generator) -> n
     joints[..., :3] += amount * (
         shake * _JITTER * rng.uniform(0, 0.013) + rng.normal(0, 0.015, (20, 3))
     )
+    if rng.random() < 0.2:  # a far hand is a few pixels, and its depth flickers
+        joints[:, [6, 7, 14, 15], 2] += rng.normal(0, rng.uniform(0.02, 0.06), (count, 2)).repeat(
+            2, 1
+        )
     trunk = joints[:, [JOINT["neck"]], :3] - joints[:, [JOINT["pelvis"]], :3]
     joints[:, [JOINT["pelvis"]], :3] += amount * rng.uniform(-0.1, 0.3) * trunk
     for _ in range(rng.poisson(25 * amount * rng.random() ** 2)):
@@ -197,7 +202,11 @@ def action_losses(
     misses = scores.logsumexp(dim=1) - scores.masked_fill(~allowed, -1e4).logsumexp(dim=1)
     # Held actions last many rows and swipes few; the first rows of each matter most.
     fresh = due & ~due.roll(5, dims=1)
+    # This one can set a robot in motion.
+    beckon = LABELS.index(COME_HERE)
+    falsely = -(1.0001 - scores.softmax(dim=1)[:, beckon]).log() * ~allowed[:, beckon]
     return {
+        "come_here": 5 * falsely.mean(),
         "action": (misses * (1 + 1.5 * fresh)).mean(),
         "side": 0.05 * functional.cross_entropy(side_scores, sides, ignore_index=-1),
         "age": 0.1 * ((guessed_ages - ages).abs().sum(dim=1) * due).sum() / due.sum(),
@@ -208,6 +217,13 @@ def action_file(onnx: np.ndarray, examples: Example) -> ModelFile:
     """With a sample of actions and of other movements, which taught layers learn to refuse."""
     rng = np.random.default_rng(0)
     sample: list[np.ndarray] = []
+    wanted = np.full(len(LABELS), _SAMPLES_A_LABEL)
+    while wanted.any():
+        rows, times, performances = _run(examples, False, rng)
+        for start, _, end, label, _ in performances:
+            if wanted[int(label)] and times[0] < start < end + 0.9 < min(times[-1], start + 4):
+                wanted[int(label)] -= 1
+                sample.append(rows[(times > start - 0.1) & (times < end + 0.9)])
     while len(sample) < _SAMPLES:
         rows = _run(examples, False, rng)[0]
         effort = smoothed(BodyFeatures().effort(Trace(rows, rows)), 3.0)

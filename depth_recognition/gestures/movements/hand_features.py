@@ -34,7 +34,7 @@ HAND_H3DF = METHODS["default"].descriptor  # the poses', so that one descriptor 
 _SMOOTHING = 1.5
 _LEARNED = 192  # the pose network's features come first in a row, then H3DF
 _METRES_A_SHAPE = 0.1  # changing to a wholly different shape is as much effort as moving this far
-_WAVES, _COUNTER_EXAMPLES = 32, 300
+_WAVES, _COUNTER_EXAMPLES = 32, 500
 
 
 def _velocities(trace: Trace) -> np.ndarray:
@@ -105,7 +105,7 @@ class HandFeatures(HandEffort):
             if rng.random() < 0.5:
                 first, last = rng.choice(simulated, 2)
             morph = np.clip(np.linspace(-1, 2, count), 0, 1)[:, None] * (rng.random() < 0.6)
-            stops = rng.normal(0, np.exp(rng.uniform(-5, -2)), (rng.integers(2, 5), 3))
+            stops = rng.normal(0, max(rng.uniform(-0.03, 0.13), 0.005), (rng.integers(2, 5), 3))
             path = smoothed(rows_at(stops, np.linspace(0, len(stops) - 1, count)), 3)
             flicker = change(rng.permutation(change(lenders[0].shape)))
             shapes = first + morph * (last - first) + np.resize(flicker, (count, len(first)))

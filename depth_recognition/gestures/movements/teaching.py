@@ -27,8 +27,8 @@ LONGEST = 15.0  # seconds of movement in one example
 _ROWS_WANTED, _FEWEST_COPIES, _MOST_COPIES = 1500, 5, 30
 _TOO_ALIKE = 0.8  # cosine beyond which a counter-example may be a taught movement
 _MISTAKEN_FROM = 0.4
-# A few labels leave too little to calibrate on, so a score under 0.38 is never 0.6 sure.
-_CEILING = (12.0, 0.0, -4.15)
+# A few labels leave too little to calibrate on, so a score under 0.35 is never 0.6 sure.
+_CEILING = (12.0, 0.0, -3.8)
 _OTHERS_SCORE = 0.68  # of the teacher's own, which are all that one person's examples can calibrate
 _TRIMMED, _UNFINISHED = 0.08, 0.6  # shares of the effort that a copy may lose, and a part keep
 _STILL_WHOLE = 0.9  # cosine

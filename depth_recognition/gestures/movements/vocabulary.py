@@ -15,12 +15,13 @@ from depth_recognition.models.network import Network, softmax
 from depth_recognition.sensing.skeleton import SIDES
 
 HISTORY = 64  # rows
-STOP = "stop"
+STOP, COME_HERE = "stop", "come_here"
 HELD = (STOP, "raise_hand", "hands_up", "arms_crossed")
 _SIDES = (*SIDES, BOTH)
 _GOING_ON, _OVER_AFTER = 0.3, 0.3  # an action is over once its chance has been lower for so long
 _LINGERING = 0.8  # seconds that an action is still named after its end
 _START_ERROR = 0.2
+_MAYBE_STOP, _DOUBT_KEPT = 0.05, 0.9  # a chance, and the share of it that lasts to the next row
 _CLOSING_ROWS = 5
 
 
@@ -55,7 +56,7 @@ class VocabularySpotter:
         self._history = np.zeros((1, COLUMNS, 1, HISTORY), np.float32)
         self._chances: dict[str, float] = {}
         self._label, self._reported, self._active = "", -math.inf, -math.inf
-        self._time = 0.0
+        self._time = self._doubt = 0.0
         self._withheld: list[Sighting] = []
         self.best = Sighting(
             "", -1.0, 0.0, 0.0
@@ -89,6 +90,9 @@ class VocabularySpotter:
         self._history[..., :-1], self._history[0, :, 0, -1] = self._history[..., 1:], row
         self._time, before = time, self._chances
         self._chances, side, (since_start, since_end) = self._vocabulary.read(self._history)
+        self._doubt = max(self._chances.get(STOP, 0), self._doubt * _DOUBT_KEPT)
+        if self._doubt > _MAYBE_STOP:  # a flickering `stop` must never call a robot
+            self._chances[COME_HERE] = 0.0
         chance, label = max((min(before.get(k, 0), now), k) for k, now in self._chances.items())
         end = time - max(since_end, 0)
         return Sighting(label, chance, min(time - since_start, end - STEP), end, side)
