@@ -163,6 +163,19 @@ def faces(data: Path, _: int) -> None:
         strangers(f"{name}, shipped", enrolled(SHIPPED(), gallery), probes, 1)
 
 
+def long_looks(data: Path, _: int) -> None:
+    """As on a track: all 18 frames of idfa's level poses enrol, and those of a pitch probe."""
+    pitches = defaultdict(list)
+    for label, group, moments in takes(data / "idfa_faces"):
+        pitches[label, int(group[-1]) // 3] += moments
+    gallery, probes = (
+        read([(who, as_stream(m)) for (who, at), m in pitches.items() if at in wanted], False)
+        for wanted in ((1,), (0, 2))
+    )
+    for size in (1, 6):
+        strangers("idfa", enrolled(SHIPPED(), gallery), {"18 frames": probes}, size)
+
+
 def paper_faces(data: Path, _: int) -> None:
     for name, (gallery, probes) in face_sets(data, True).items():
         rank_one(f"{name}, paper", enrolled(SHIPPED(), gallery), probes, paper=True)
@@ -220,7 +233,9 @@ def paired(data: Path, seed: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (walks, faces, paper_faces, bodies, paired)}
+    parts = {
+        part.__name__: part for part in (walks, faces, long_looks, paper_faces, bodies, paired)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder that holds the sets")
     parser.add_argument("--only", nargs="+", choices=parts)

@@ -22,7 +22,8 @@ FACE, SHAPE, BONES, JOINTS = "face", "shape", "bones", "joints"
 PAPER = "paper"  # begins the keys of that method's samples, which are compared, never added
 _RING, _SECTOR = 0.5, math.radians(20)
 # The correlation between the errors of two looks from one viewpoint.
-_LIKENESS = {FACE: 0.25, SHAPE: 0.5, BONES: 0.25, JOINTS: 0.0}
+_LIKENESS = {FACE: 0.25, SHAPE: 0.35, BONES: 0.25, JOINTS: 0.0}
+_FACE_LIKENESS = 0.12  # and of two faces from any viewpoints in one visit
 
 
 def from_source(kind: str, source: str) -> str:
@@ -110,6 +111,12 @@ class Observations:
             for (cue, _), (count, total) in self._cells.items()
         )
         for cue, values in seen.items():
+            if cue == FACE:
+                cells = (cell for key, cell in self._cells.items() if key[0] == FACE)
+                views = values[0].sum() / max(
+                    total[0].sum() / count + 1e-9 for count, total in cells
+                )
+                values = values / (1 + _FACE_LIKENESS * (views - 1))
             if kind_of(cue) != JOINTS:
                 values = values / (1 + values[0] * self.wander[kind_of(cue)])
             seen[cue] = values.astype(np.float32)

@@ -18,6 +18,7 @@ from depth_recognition.identity.face_alignment import COLUMNS, ROWS, Face
 POOLING = 2
 LEAST_COVER, FARTHEST = 0.15, 15.0  # millimetres, as are all lengths here
 _SPARSE_NOISE = 0.3  # it grows where samples thin out, at grazing angles
+_FINE_PIXEL = 0.0028  # metres; coarser views flatten every face alike, which no averaging undoes
 _USUAL = 0.9  # standard deviations, beyond which a cell is trusted less and less
 
 
@@ -48,7 +49,8 @@ class FaceTraits:
         root = _inverse_root(scaled)
         mean = (root @ ((offsets * scale) @ scaled)) @ root[:, -count:]
         variance = (root[-count:, -count:] ** 2).sum(axis=0).clip(max=1 - 1e-6)
-        return gaussian(mean / (1 - variance), 1 / variance - 1)
+        clarity = min(_FINE_PIXEL / face.pixel, 1) ** 8
+        return gaussian(mean / (1 - variance), clarity * (1 / variance - 1))
 
     def _likeliest_kind(self, relief: np.ndarray, seen: np.ndarray) -> int:
         """Judged on the whole face, with a missing side filled in from the other."""

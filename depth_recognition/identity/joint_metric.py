@@ -97,12 +97,12 @@ class JointMetric:
         return bool(len(self.cohort) + enrolled >= 0.75 * self.crowd)
 
     def _margins(self, probes: np.ndarray, templates: np.ndarray) -> np.ndarray:
-        """Similarity, less that of the next few people: an average body resembles many."""
-        mean = probes[:, :-1] / probes[:, -1:]
+        """Similarity, less most of the next few people's: an average body resembles many."""
+        mean = _unit(probes[:, :-1])
         scores = mean @ templates.T
         ranked = -np.sort(-np.hstack([scores, mean @ self.cohort.T]), axis=1)
         usual = ranked[:, 1 : NEIGHBOURS + 1].sum(axis=1, keepdims=True)
-        return scores - usual / max(min(ranked.shape[1] - 1, NEIGHBOURS), 1)
+        return scores - 0.7 * usual / max(min(ranked.shape[1] - 1, NEIGHBOURS), 1)
 
     def _whitened(self, measures: np.ndarray) -> np.ndarray:
         return ((measures.clip(*self.limits) - self.middle) @ self.whitening).clip(-4, 4)
@@ -196,8 +196,8 @@ class JointMetric:
                     strangers.append(self._margins(probes, np.delete(templates, index, 0)).ravel())
             margins = np.concatenate(strangers)
             start = np.quantile(margins, 1 - _TAIL)
-            # Few people can hide a long tail.
-            scale = (margins[margins >= start].mean() - start + 1e-4) * (1 + 2 / len(people))
+            # The tail falls faster than an exponential, but few people can hide a long one.
+            scale = (margins[margins >= start].mean() - start + 1e-4) * (0.72 + 3 / len(people))
             lines.append((1 / scale, -math.log(_TAIL) - start / scale))
         return np.array(lines).T
 
