@@ -57,8 +57,7 @@ def _contradicts(gesture: Gesture, action: Gesture) -> bool:
     if gesture.task == MOTION:
         return action.label != STOP and gesture.overlaps(action) and gesture.shares_an_arm(action)
     same_hand = (gesture.track_id, gesture.side) == (action.track_id, action.side)
-    shown = gesture.label in _NOT_A_PALM and gesture.end >= action.start
-    return action.label == STOP and same_hand and shown
+    return action.label == STOP and same_hand and gesture.label in _NOT_A_PALM
 
 
 class Names:
