@@ -117,7 +117,12 @@ def walks(data: Path, seed: int) -> None:
     rank_one("KGBD, background", enrolled(refined(SHIPPED(), training, names), gallery), probes)
     rank_one("KGBD, shipped", shipped, probes)
     rank_one("KGBD, paper", shipped, probes, paper=True)
-    strangers("KGBD, shipped", shipped, {"a walk": probes["a walk"]}, 10)
+
+
+def walking_strangers(data: Path, seed: int) -> None:
+    training, gallery, probes = walk_sets(data, seed)
+    names = sorted({one.label for one in gallery})
+    strangers("KGBD, shipped", enrolled(SHIPPED(), gallery), {"a walk": probes["a walk"]}, 10)
     for half in (0, 1):
         others = [e for e in training + gallery + probes["a walk"] if e.label in names[half::2]]
         tested = [one for one in gallery if one.label not in names[half::2]]
@@ -234,7 +239,8 @@ def paired(data: Path, seed: int) -> None:
 
 def main() -> None:
     parts = {
-        part.__name__: part for part in (walks, faces, long_looks, paper_faces, bodies, paired)
+        part.__name__: part
+        for part in (walks, walking_strangers, faces, long_looks, paper_faces, bodies, paired)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder that holds the sets")

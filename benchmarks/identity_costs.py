@@ -35,17 +35,20 @@ def timed(title: str, work: Callable[[Any], object], items: Sequence) -> None:
 
 
 def passing_strangers(bodies: list[Body], registry: Registry) -> None:
-    """Each is the same real person, stretched differently so as to be someone else."""
+    """Each is the same real person, stretched and dented so as to be someone else."""
     stage, stamp = Reidentifier(registry, IdentitySettings(unknown_after=0.3)), 0.0
     rng, ids = np.random.default_rng(0), set()
     for stranger in range(1, 1001):
         across, down = rng.uniform(0.75, 1.3, 2)
+        dents = rng.normal(0, 6, (40, 40))
         for body in bodies[:4]:
             assert body.crop
             camera, stamp = body.crop.intrinsics, stamp + 0.125
             crop = replace(
                 body.crop, intrinsics=replace(camera, fx=camera.fx / across, fy=camera.fy / down)
             )
+            dented = crop.depth + cv2.resize(dents, crop.depth.shape[::-1]) * (crop.depth > 0)
+            crop = replace(crop, depth=dented.astype(np.uint16))
             joints = body.skeleton.joints * (across, down, 1)
             seen = Body(replace(body.skeleton, track_id=stranger, joints=joints), crop)
             ids |= {one.stranger_id for one in stage.update(stamp, [seen])[1]}

@@ -14,8 +14,8 @@ from depth_recognition.sensing.sampling import coarse_view
 
 COARSEST = 0.0075  # metres between samples, beyond which a face has no features
 _HEAD_TO_FACE = 0.07
-_CANDIDATES = 10
-_WORTH_A_SECOND_LOOK, _SURE = -2.0, 1.0  # logits
+_CANDIDATES, _MOST_POINTS = 10, 1200
+_WORTH_A_SECOND_LOOK, _SURE = 0.0, 5.5  # logits; the back of a head can reach 5
 _LEAST_COVER = 0.3
 _CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.arange(8) * np.pi / 4])
 
@@ -61,7 +61,8 @@ def _head_sized_things(frame: DepthFrame) -> list[np.ndarray]:
     coarse = coarse_view(frame)
     depth = cv2.medianBlur(coarse.depth, 3) * MILLIMETRE
     rows, columns = np.nonzero((depth > NEAREST) & (depth < COARSEST * frame.intrinsics.fx))
-    pixels, z = np.column_stack([columns, rows])[::3], depth[rows, columns][::3]
+    step = max(len(rows) // _MOST_POINTS, 3)
+    pixels, z = np.column_stack([columns, rows])[::step], depth[rows, columns][::step]
     padded = np.pad(np.where(depth > 0, depth, np.inf), 1, constant_values=np.inf)
 
     def behind(radius: float) -> np.ndarray:

@@ -23,6 +23,8 @@ _STRETCH = 60  # frames over which a tracker's errors persist
 _MOST_FRAMES = 200_000
 _LENGTHS = np.array([1, 6, 30, 120, 600])  # frames of the probes that scores are calibrated on
 _TAIL = 0.05
+# A long probe's own person stands further out than the tail says, on both sides of the bar.
+_STEEPNESS, _BAR = (1.0, 1.2, 1.6, 2.2, 3.0), math.log(1000)
 _MINOR = [any(JOINT_NAMES[end].endswith(p) for p in ("hand", "foot")) for _, end in BONES]
 Walk = tuple[str, np.ndarray]  # a person, and their (frames, 20, 3) joints
 
@@ -177,13 +179,13 @@ class JointMetric:
         return replace(metric, cohort=templates, crowd=np.array(len(names)))
 
     def _calibrate(self, walks: list[Walk]) -> np.ndarray:
-        """Odds of n to 1 for a margin that one stranger in n reaches, by an exponential tail."""
+        """Odds of 1,000 to 1 for the margin that one stranger in 1,000 reaches."""
         takes: dict[str, list[np.ndarray]] = {}
         for who, walk in walks:
             takes.setdefault(who, []).append(self.embed(walk))
         people = [own if len(own) > 1 else np.array_split(own[0], 2) for own in takes.values()]
         lines = []
-        for length in _LENGTHS:
+        for length, steepness in zip(_LENGTHS, _STEEPNESS, strict=True):
             strangers = []
             for turn in range(min(max(map(len, people)), 5)):
                 turned = [own[turn % len(own) :] + own[: turn % len(own)] for own in people]
@@ -198,7 +200,8 @@ class JointMetric:
             start = np.quantile(margins, 1 - _TAIL)
             # The tail falls faster than an exponential, but few people can hide a long one.
             scale = (margins[margins >= start].mean() - start + 1e-4) * (0.72 + 3 / len(people))
-            lines.append((1 / scale, -math.log(_TAIL) - start / scale))
+            at_the_bar = start + scale * (_BAR + math.log(_TAIL))
+            lines.append((steepness / scale, _BAR - steepness / scale * at_the_bar))
         return np.array(lines).T
 
 
