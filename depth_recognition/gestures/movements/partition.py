@@ -54,5 +54,6 @@ class PartitionedH3DF(HandEffort):
             images, codes = np.hsplit(frames, [_IMAGE_SIDE**2])
             even = np.arange(self.parts + 1) * len(frames) // self.parts
             bounds = even if self.even else partition(images, self.parts)
-            rows.append(unit_rows(np.maximum.reduceat(codes, bounds[:-1])).ravel())
+            pooled = np.abs(np.maximum.reduceat(codes, bounds[:-1]))
+            rows.append(unit_rows(np.sqrt(pooled)).ravel())
         return np.array(rows)
