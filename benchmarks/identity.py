@@ -170,7 +170,7 @@ def faces(data: Path, _: int) -> None:
 
 def long_looks(data: Path, _: int) -> None:
     """As on a track: all 18 frames of idfa's level poses enrol, and those of a pitch probe."""
-    pitches = defaultdict(list)
+    pitches = defaultdict[tuple[str, int], list[Moment]](list)
     for label, group, moments in takes(data / "idfa_faces"):
         pitches[label, int(group[-1]) // 3] += moments
     gallery, probes = (
