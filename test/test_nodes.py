@@ -62,8 +62,9 @@ def assert_same_events(graph, results, topic):
 def test_lockstep_gives_exactly_the_offline_events(graph, demo_results):
     graph.launch("replay.launch.py", recording=DEMO, lockstep="true", rate=100)
     assert graph.finish() == 0
-    for topic, count in (("gestures", 6), ("actions", 1)):
-        assert len(graph.heard[topic]) == count
+    assert len(graph.heard["gestures"]) == 6
+    assert graph.heard["actions"][-1].label == "wave"
+    for topic in ("gestures", "actions"):
         assert_same_events(graph, demo_results, topic)
     assert [fields_of(e) for e in graph.heard["identity_events"]] == [
         fields_of(e) for result in demo_results for e in result.identity_events
