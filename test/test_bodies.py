@@ -96,7 +96,9 @@ def test_a_crop_holds_its_person_and_nothing_behind(demo_results):
         crop = body_crop(result.frame, skeleton)
         u, v = crop.intrinsics.project(skeleton["head"]).astype(int)
         assert crop.depth[v, u] / 1000 == pytest.approx(skeleton["head"][2], abs=0.2)
-        assert crop.depth.max() < 4000 < result.frame.depth.max()
+        assert crop.depth.max() / 1000 < skeleton.joints[:, 2].max() + 0.2
+    nearest = min(result.skeletons, key=lambda one: one["head"][2])
+    assert body_crop(result.frame, nearest).depth.max() < result.frame.depth.max() - 500
 
 
 def markers(body, count):

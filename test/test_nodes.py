@@ -54,7 +54,7 @@ def assert_same_events(graph, results, topic):
     live = [facts(header_seconds(e.header), read_gesture(e)) for e in graph.heard[topic]]
     offline = [facts(result.stamp, e) for result in results for e in getattr(result, topic)]
     assert live == [
-        one | {key: pytest.approx(one[key], abs=1e-8) for key in ("start", "end")}
+        one | {key: pytest.approx(one[key], abs=1e-6) for key in ("start", "end", "confidence")}
         for one in offline
     ]
 

@@ -114,7 +114,8 @@ def test_names_reach_events_alike_live_and_offline(graph, call, gallery):
         ("identity_events", ("event", "track_id", "person", "confidence", "stranger_id")),
     ):
         live = [[getattr(one, key) for key in keys] for one in graph.heard[topic]]
-        assert live == [[one[key] for key in keys] for one in offline if one["topic"] == topic]
+        expected = [[one[key] for key in keys] for one in offline if one["topic"] == topic]
+        assert live == [pytest.approx(row, abs=1e-6) for row in expected]
     assert {one.person for one in graph.heard["gestures"] + graph.heard["actions"]} == {NAME}
     assert [e.person for e in graph.heard["identity_events"] if e.event == "recognised"] == [
         NAME

@@ -218,7 +218,7 @@ def action_file(onnx: np.ndarray, examples: Example) -> ModelFile:
     rng = np.random.default_rng(0)
     sample: list[np.ndarray] = []
     wanted = np.full(len(LABELS), _SAMPLES_A_LABEL)
-    while wanted.any():
+    for _ in range(_SAMPLES):
         rows, times, performances = _run(examples, False, rng)
         for start, _, end, label, _ in performances:
             if wanted[int(label)] and times[0] < start < end + 0.9 < min(times[-1], start + 4):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from depth_recognition.gestures.gesture import BOTH
-from depth_recognition.gestures.movements.body_frame import COLUMNS
+from depth_recognition.gestures.movements.body_frame import COLUMNS, PLACES, POINTS
 from depth_recognition.gestures.movements.pacing import STEP
 from depth_recognition.models.network import Network, softmax
 from depth_recognition.sensing.skeleton import SIDES
@@ -22,7 +23,9 @@ _GOING_ON, _OVER_AFTER = 0.3, 0.3  # an action is over once its chance has been 
 _LINGERING = 0.8  # seconds that an action is still named after its end
 _START_ERROR = 0.2
 _MAYBE_STOP, _DOUBT_KEPT = 0.05, 0.9  # a chance, and the share of it that lasts to the next row
-_CLOSING_ROWS = 5
+_AGREEING_ROWS, _CLOSING_ROWS = 3, 5  # a held action needs one more to agree
+_HEAD_AND_HANDS = [POINTS.index(name) for name in ("head", "left_hand", "right_hand")]
+_CROSSED, _CLEAR_OF_HEAD = 0.08, 0.25  # metres
 
 
 class Sighting(NamedTuple):
@@ -48,6 +51,14 @@ class Vocabulary:
         return chances, _SIDES[sides.argmax()], ages.ravel().tolist()
 
 
+def _ruled_out(row: np.ndarray) -> list[str]:
+    """The network takes hands at the face for crossed arms, and a scratch for a raised hand."""
+    head, left, right = row[PLACES].reshape(-1, 3)[_HEAD_AND_HANDS].tolist()
+    higher = max(left, right, key=lambda hand: hand[1])
+    at_head = math.dist(higher, head) < _CLEAR_OF_HEAD
+    return ["arms_crossed"] * (right[0] - left[0] < _CROSSED) + ["raise_hand", "hands_up"] * at_head
+
+
 class VocabularySpotter:
     """One person. An action is reported once it is clear or, if `patient`, once it is over."""
 
@@ -56,6 +67,7 @@ class VocabularySpotter:
         self._history = np.zeros((1, COLUMNS, 1, HISTORY), np.float32)
         self._chances: dict[str, float] = {}
         self._label, self._reported, self._active = "", -math.inf, -math.inf
+        self._past = deque([self._chances], _AGREEING_ROWS + 1)
         self._time = self._doubt = 0.0
         self._withheld: list[Sighting] = []
         self.best = Sighting(
@@ -86,14 +98,19 @@ class VocabularySpotter:
         return found
 
     def _read(self, time: float, row: np.ndarray) -> Sighting:
-        """The likeliest action now. One row alone proves nothing, so it is the lesser of two."""
+        """The likeliest action now. One row alone proves nothing, so it is the least of a few."""
         self._history[..., :-1], self._history[0, :, 0, -1] = self._history[..., 1:], row
-        self._time, before = time, self._chances
+        self._time = time
         self._chances, side, (since_start, since_end) = self._vocabulary.read(self._history)
         self._doubt = max(self._chances.get(STOP, 0), self._doubt * _DOUBT_KEPT)
         if self._doubt > _MAYBE_STOP:  # a flickering `stop` must never call a robot
             self._chances[COME_HERE] = 0.0
-        chance, label = max((min(before.get(k, 0), now), k) for k, now in self._chances.items())
+        self._past.append(self._chances | dict.fromkeys(_ruled_out(row), 0.0))
+        past = list(self._past)
+        chance, label = max(
+            (min(one.get(k, 0) for one in past[-_AGREEING_ROWS - (k in HELD) :]), k)
+            for k in self._chances
+        )
         end = time - max(since_end, 0)
         return Sighting(label, chance, min(time - since_start, end - STEP), end, side)
 
