@@ -70,9 +70,7 @@ class VocabularySpotter:
         self._past = deque([self._chances], _AGREEING_ROWS + 1)
         self._time = self._doubt = 0.0
         self._withheld: list[Sighting] = []
-        self.best = Sighting(
-            "", -1.0, 0.0, 0.0
-        )  # the likeliest so far, even if too doubtful to report
+        self.best = Sighting("", -1.0, 0.0, 0.0)  # so far, even if too doubtful to report
 
     def step(self, time: float, row: np.ndarray) -> list[Sighting]:
         sighting, found = self._read(time, row), []
