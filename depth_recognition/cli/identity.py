@@ -8,13 +8,14 @@ from depth_recognition.cli.terminal import check_output, progress, reading, say,
 from depth_recognition.errors import InputError
 from depth_recognition.identity import identifier
 from depth_recognition.identity.evidence import BONES, PAPER, is_paper, kind_of
-from depth_recognition.identity.gallery import Gallery, checked_name
+from depth_recognition.identity.gallery import Gallery
 from depth_recognition.identity.identifier import Example, Identifier
 from depth_recognition.identity.joint_metric import LEAST_PEOPLE
 from depth_recognition.identity.model import TASK, IdentityModel
 from depth_recognition.identity.recorded import SightingReader
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.training.evaluation import splits
+from depth_recognition.user_data import checked_name
 
 
 def train(options: Namespace) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from depth_recognition.errors import InputError
+from depth_recognition.user_data import checked_name
 
 _NAMESPACE = "depth_recognition"
 _VERBS = {
@@ -43,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def people(options: Namespace) -> None:
     from depth_recognition.cli.terminal import say
-    from depth_recognition.identity.gallery import Gallery, checked_name
+    from depth_recognition.identity.gallery import Gallery
 
     verb = "enrol" if options.verb == "enroll" else options.verb or "list"
     remote = verb == "enrol" or options.namespace

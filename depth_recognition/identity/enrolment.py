@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from depth_recognition.errors import InputError
 from depth_recognition.identity.evidence import FACE, SHAPE, Evidence, Look
-from depth_recognition.identity.gallery import checked_name
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher
 from depth_recognition.identity.registry import Registry
 from depth_recognition.sensing.skeleton import NO_TRACK
+from depth_recognition.user_data import checked_name
 
 HINTS = {
     "face_front": "look at the camera from about a metre away",

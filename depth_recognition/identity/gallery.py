@@ -8,7 +8,6 @@ import io
 import os
 import sqlite3
 import struct
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -20,10 +19,10 @@ import numpy as np
 from depth_recognition.errors import InputError
 from depth_recognition.identity.evidence import JOINTS, Evidence, kind_of
 from depth_recognition.identity.model import Arrays, IdentityModel
+from depth_recognition.user_data import checked_name, data_folder
 
 SCHEMA_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"DRid", "big")
-LONGEST_NAME = 200
 MOST_LEARNED = 4
 _SIGNATURE = b"SQLite format 3\0"
 _BASE = "base"
@@ -80,18 +79,7 @@ class Contents:
 
 
 def default_path() -> Path:
-    home = os.environ.get("XDG_DATA_HOME", "")
-    folder = Path(home) if os.path.isabs(home) else Path.home() / ".local" / "share"
-    return folder / "depth_recognition" / "gallery.db"
-
-
-def checked_name(name: str) -> str:
-    name = unicodedata.normalize("NFC", name).strip()
-    if not 0 < len(name) <= LONGEST_NAME or {"Cc", "Cs"} & set(map(unicodedata.category, name)):
-        raise InputError(
-            f"{name[:40]!r} cannot be a name; give 1 to {LONGEST_NAME} characters on one line"
-        )
-    return name
+    return data_folder() / "gallery.db"
 
 
 def is_gallery(file: str) -> bool:

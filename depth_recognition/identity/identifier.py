@@ -18,13 +18,14 @@ from depth_recognition.identity.evidence import (
     from_source,
     is_paper,
 )
-from depth_recognition.identity.gallery import Contents, Visit, checked_name
+from depth_recognition.identity.gallery import Contents, Visit
 from depth_recognition.identity.joint_metric import JointMetric
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, chances, crowd_summary
 from depth_recognition.identity.model import OWN_TRACKER, IdentityModel
 from depth_recognition.identity.paper import method
 from depth_recognition.identity.recorded import Sighting
 from depth_recognition.identity.registry import matcher_of
+from depth_recognition.user_data import checked_name
 
 
 class Example(NamedTuple):

@@ -15,10 +15,10 @@ from depth_recognition.identity.gallery import (
     Contents,
     Gallery,
     Visit,
-    checked_name,
 )
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher, chances
 from depth_recognition.settings import Settings, setting
+from depth_recognition.user_data import checked_name
 
 NO_STRANGER = 0
 _SAME_STRANGER = 0.8
