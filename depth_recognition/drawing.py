@@ -1,8 +1,8 @@
-"""Overlays and plots."""
+"""Results drawn over the depth image."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,6 @@ _TRACK_COLOURS = (
     (120, 120, 255),
 )
 _ACCEPTED, _UNKNOWN = (90, 240, 90), (220, 220, 220)
-_RANKS = 20
 _CODECS = {".mp4": "mp4v", ".avi": "MJPG"}
 
 
@@ -138,50 +137,3 @@ class VideoFile:
     def close(self) -> None:
         if self._writer is not None:
             self._writer.release()
-
-
-def plot_confusion(
-    counts: np.ndarray, truths: Sequence[str], answers: Sequence[str], path: Path
-) -> None:
-    from matplotlib.figure import Figure
-
-    def literal(labels: Sequence[str]) -> list[str]:
-        return [label.replace("$", r"\$") for label in labels]
-
-    figure = Figure(
-        figsize=(3 + 0.32 * len(answers), 2.5 + 0.32 * len(truths)), layout="constrained"
-    )
-    axes = figure.subplots()
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    for row, column in np.argwhere(counts):
-        colour = "white" if shares[row, column] > 0.5 else "black"
-        axes.text(
-            column, row, str(counts[row, column]), ha="center", va="center", size=7, color=colour
-        )
-    axes.set_xticks(range(len(answers)), literal(answers), rotation=90)
-    axes.set_yticks(range(len(truths)), literal(truths))
-    axes.set(xlabel="answer", ylabel="truth")
-    _save(figure, path)
-
-
-def plot_cmc(curves: Mapping[str, Sequence[float]], path: Path) -> None:
-    """Cumulative match characteristics: each curve has a share for rank 1, 2, and so on."""
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
-
-    figure = Figure(figsize=(7, 4 + 0.15 * len(curves)), layout="constrained")
-    axes = figure.subplots()
-    for index, (title, shares) in enumerate(curves.items()):
-        ranks, marker = range(1, len(shares[:_RANKS]) + 1), "os^"[index // 10 % 3]
-        axes.plot(ranks, 100 * np.array(shares[:_RANKS]), marker=marker, ms=3, label=title)
-    axes.set(xlabel="rank", ylabel="found by this rank, %", ylim=(0, 101))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(fontsize=7)
-    _save(figure, path)
-
-
-def _save(figure: Any, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    known = path.suffix[1:].lower() in figure.canvas.get_supported_filetypes()
-    figure.savefig(path, dpi=130, format=None if known else "png")

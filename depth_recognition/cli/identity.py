@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from depth_recognition import drawing
+from depth_recognition import plots
 from depth_recognition.cli.terminal import check_output, progress, reading, say, warn
 from depth_recognition.errors import InputError
 from depth_recognition.identity import identifier
@@ -83,7 +83,7 @@ def evaluate(options: Namespace) -> None:
     )
     say(options, summary, text)
     if options.output:
-        drawing.plot_cmc({options.method: summary["cmc"]}, options.output)
+        plots.plot_cmc({options.method: summary["cmc"]}, options.output)
     if (accuracy := summary["accuracy"]) < options.fail_under:
         raise InputError(f"accuracy is {accuracy:.3f}, under the required {options.fail_under}")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_recognition import drawing
+from depth_recognition import plots
 from depth_recognition.cli.reports import confusion_table, event_table
 from depth_recognition.cli.terminal import check_output, progress, reading, say, warn
 from depth_recognition.errors import InputError
@@ -94,7 +94,7 @@ def _evaluate_examples(options: Namespace, model: Model | None) -> float:
         text,
     )
     if options.output:
-        drawing.plot_confusion(counts, truths, answers, options.output)
+        plots.plot_confusion(counts, truths, answers, options.output)
     return summary["accuracy"]
 
 
@@ -118,7 +118,7 @@ def _evaluate_events(options: Namespace, marked: list[Marked], model: Model | No
     if options.output:
         rows = summary["labels"]
         counts = np.array([list(row.values()) for row in rows.values()])
-        drawing.plot_confusion(counts, list(rows), ["found", "missed", "false"], options.output)
+        plots.plot_confusion(counts, list(rows), ["found", "missed", "false"], options.output)
     return summary["f1"]
 
 
