@@ -17,10 +17,10 @@ from depth_recognition.identity.gallery import (
     Visit,
 )
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher, chances
+from depth_recognition.identity.presence import NO_STRANGER
 from depth_recognition.settings import Settings, setting
 from depth_recognition.user_data import checked_name
 
-NO_STRANGER = 0
 _SAME_STRANGER = 0.8
 _SURE_ENOUGH_TO_LEARN = 0.9999
 _SOMEONE_ELSE = -6.0  # log odds

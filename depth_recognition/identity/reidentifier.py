@@ -7,29 +7,29 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from depth_recognition.bodies.crops import Body
 from depth_recognition.errors import InputError
+from depth_recognition.identity.continuity import entangled, was_lost
 from depth_recognition.identity.enrolment import Enrolment
 from depth_recognition.identity.evidence import Evidence, Look, Observations
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, chances
 from depth_recognition.identity.model import RECORDED
-from depth_recognition.identity.registry import NO_STRANGER, GallerySettings, Registry
+from depth_recognition.identity.presence import (
+    APPEARED,
+    CORRECTED,
+    LEFT,
+    NO_STRANGER,
+    RECOGNISED,
+    UNKNOWN,
+    VERIFYING,
+    IdentityEvent,
+    Presence,
+)
+from depth_recognition.identity.registry import GallerySettings, Registry
 from depth_recognition.sensing.skeleton import NO_TRACK, Skeleton
 from depth_recognition.settings import Settings, setting
 
-APPEARED, RECOGNISED, UNKNOWN, CORRECTED, LEFT = (
-    "appeared",
-    "recognised",
-    "unknown",
-    "corrected",
-    "left",
-)
-VERIFYING = "verifying"
-_TOUCHING, _OVERLAPPING, _CLOSE_BEHIND, _PARTED = 0.45, 0.35, 1.2, 0.1  # metres
-_HIDDEN, _STALLED, _STILL_ABOUT = 0.25, 1.5, 1.0  # seconds
-_JUMP, _FASTEST = 0.4, 2.5  # metres, and metres a second
+_STILL_ABOUT = 1.0  # seconds for which someone out of sight may still be met
 _SETTLED_REST = 5  # look periods between looks at someone whose identity is settled
 _LEAST_LOOKS, _RECENT_LOOKS = 2, 3
 _KEEPS_A_NAME = 0.9
@@ -46,40 +46,6 @@ class IdentitySettings(Settings):
     skeleton_source: str = setting(
         RECORDED, "Names an outside tracker; its joints are compared only with its own."
     )
-
-
-@dataclass(frozen=True, eq=False)
-class Presence:
-    """Someone in view. `person` is empty unless `state` is recognised."""
-
-    track_id: int
-    position: np.ndarray
-    state: str = VERIFYING
-    person: str = ""
-    confidence: float = 0.0
-    stranger_id: int = NO_STRANGER
-
-    @property
-    def title(self) -> str:
-        return _title(self)
-
-
-@dataclass(frozen=True, eq=False)
-class IdentityEvent:
-    """`previous` is the name that a correction takes back."""
-
-    event: str
-    track_id: int
-    position: np.ndarray
-    person: str = ""
-    confidence: float = 0.0
-    stranger_id: int = NO_STRANGER
-    previous: str = ""
-
-    def __str__(self) -> str:
-        who = _title(self)
-        was = f", not {self.previous}" if self.previous else ""
-        return f"track {self.track_id} {self.event}{': ' if who else ''}{who}{was}"
 
 
 @dataclass(eq=False)
@@ -106,6 +72,10 @@ class _Track:
     stretch: _Stretch
     looked: float = -math.inf
     crowded: bool = False
+
+    def start_afresh(self, stamp: float, nothing_seen: Observations) -> None:
+        self.stretch = _Stretch(stamp, nothing_seen)
+        self.now = Presence(self.now.track_id, self.now.position)
 
 
 class Reidentifier:
@@ -164,14 +134,17 @@ class Reidentifier:
     def _enrolling(self) -> Enrolment | None:
         return self.enrolment if self.enrolment and not self.enrolment.done else None
 
+    def _enrolment_of(self, track: _Track) -> Enrolment | None:
+        enrolment = self._enrolling
+        return enrolment if enrolment and enrolment.track_id == track.now.track_id else None
+
     def _follow_registry(self) -> None:
         if self._model is not self.registry.model:
             self._model = self.registry.model
             if self._enrolling and self._enrolling.model is not self._model:
                 self._enrolling.fail("the gallery was replaced meanwhile; try again")
             for track in self._tracks.values():
-                track.stretch = _Stretch(track.stamp, self._model.observations())
-                track.now = Presence(track.now.track_id, track.now.position)
+                track.start_afresh(track.stamp, self._model.observations())
         if self._matcher is not self.registry.enrolled:
             self._matcher = self.registry.enrolled
             for track in self._tracks.values():
@@ -183,22 +156,21 @@ class Reidentifier:
             position = body.skeleton.trunk
             if track := self._tracks.get(track_id):
                 unseen, moved = stamp - track.stamp, math.dist(position, track.now.position)
-                was_hidden = unseen > (_HIDDEN if track.stamp < self._stamp else _STALLED)
-                if was_hidden or moved > _JUMP + _FASTEST * unseen:
+                if was_lost(unseen, moved, missed_frames=track.stamp < self._stamp):
                     self._doubt(track, stamp, "the person was lost for a moment")
                 track.now, track.stamp = replace(track.now, position=position), stamp
             else:
                 now = Presence(track_id, position)
                 stretch = _Stretch(stamp, self._model.observations())
                 track = self._tracks[track_id] = _Track(now, now, stamp, stretch)
-                events.append(IdentityEvent(APPEARED, track_id, position))
+                events.append(now.as_event(APPEARED))
             track.stretch.run = [*track.stretch.run[-_LONGEST_RUN:], body.skeleton]
         return events
 
     def _mind_neighbours(self, track: _Track) -> None:
         """Tracks can swap as people meet and as they part, so both moments need a new proof."""
         crowded = any(
-            _entangled(track.now.position, other.now.position, _PARTED * track.crowded)
+            entangled(track.now.position, other.now.position, already=track.crowded)
             for other in self._tracks.values()
             if other is not track and self._stamp - other.stamp < _STILL_ABOUT
         )
@@ -208,16 +180,15 @@ class Reidentifier:
 
     def _doubt(self, track: _Track, stamp: float, reason: str) -> None:
         self._keep_stranger(track)
-        if self._enrolling and self._enrolling.track_id == track.now.track_id:
-            self._enrolling.interrupt(reason)
-        track.stretch = _Stretch(stamp, self._model.observations())
-        track.now = Presence(track.now.track_id, track.now.position)
+        if enrolment := self._enrolment_of(track):
+            enrolment.interrupt(reason)
+        track.start_afresh(stamp, self._model.observations())
 
     def _next_to_look_at(self, tracks: list[_Track]) -> _Track | None:
         period = self.settings.look_period - 1e-3
 
         def due(track: _Track) -> float:
-            if self._enrolling and self._enrolling.track_id == track.now.track_id:
+            if self._enrolment_of(track):
                 return track.looked
             hopeless = self._stamp - track.stretch.start > 10 or not self._matcher.keys
             settled = track.now.state == RECOGNISED or (track.now.state == UNKNOWN and hopeless)
@@ -245,8 +216,8 @@ class Reidentifier:
         stretch.seen.add(looks)
         stretch.looks, stretch.evidence = stretch.looks + 1, stretch.seen.evidence()
         self._score(stretch)
-        if self._enrolling and self._enrolling.track_id == track.now.track_id and not track.crowded:
-            self._enrolling.add(looks)
+        if (enrolment := self._enrolment_of(track)) and not track.crowded:
+            enrolment.add(looks)
 
     def _is_contradicted(self, track: _Track) -> bool:
         """Long evidence for a name must not hide that the last looks show someone else."""
@@ -293,7 +264,7 @@ class Reidentifier:
         if (now.person, now.stranger_id) == (told.person, told.stranger_id):
             return []
         corrects = told.person or (told.stranger_id and now.stranger_id)
-        return [_event(CORRECTED if corrects else now.state, now, told.person)]
+        return [now.as_event(CORRECTED if corrects else now.state, told.person)]
 
     def _stranger_id(self, track: _Track, tracks: list[_Track]) -> int:
         """A new id gives way once the evidence shows that this stranger has been here before."""
@@ -315,34 +286,13 @@ class Reidentifier:
     def _leave(self, track_id: int) -> IdentityEvent:
         track = self._tracks.pop(track_id)
         self._keep_stranger(track)
-        if self._enrolling and self._enrolling.track_id == track_id:
-            self._enrolling.message = "the person left"
-            self._enrolling.conclude()
+        if enrolment := self._enrolment_of(track):
+            enrolment.message = "the person left"
+            enrolment.conclude()
         elif track.now.person and not track.crowded:
             try:
                 self.registry.learn(track.now.person, track.stretch.evidence)
             except InputError as error:
                 self.problem = str(error)
         # A name that was withheld and never verified again is not given now either.
-        return _event(LEFT, track.now)
-
-
-def _title(who: Presence | IdentityEvent) -> str:
-    return who.person or (f"stranger {who.stranger_id}" if who.stranger_id else "")
-
-
-def _event(kind: str, of: Presence, previous: str = "") -> IdentityEvent:
-    return IdentityEvent(
-        kind, of.track_id, of.position, of.person, of.confidence, of.stranger_id, previous
-    )
-
-
-def _entangled(own: np.ndarray, other: np.ndarray, slack: float) -> bool:
-    """Touching, hidden behind the other, or passing close in front of them."""
-    (x, y, z), (other_x, other_y, other_z) = own.tolist(), other.tolist()
-    if math.dist((x, y, z), (other_x, other_y, other_z)) < _TOUCHING + slack:
-        return True
-    if min(z, other_z) <= 0 or other_z - z > _CLOSE_BEHIND + slack:
-        return False
-    apart = math.hypot(x / z - other_x / other_z, 0.3 * (y / z - other_y / other_z))
-    return apart * min(z, other_z) < _OVERLAPPING + slack
+        return track.now.as_event(LEFT)
