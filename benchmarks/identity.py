@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from depth_recognition.identity.contents import Contents
 from depth_recognition.identity.evidence import Evidence, combined, without_paper
-from depth_recognition.identity.gallery import Contents
 from depth_recognition.identity.identifier import (
     Evaluation,
     Example,
@@ -20,7 +20,7 @@ from depth_recognition.identity.identifier import (
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher
 from depth_recognition.identity.model import IdentityModel
 from depth_recognition.identity.recorded import SightingReader
-from depth_recognition.identity.registry import matcher_of
+from depth_recognition.identity.roster import matcher_of
 from depth_recognition.plots import plot_cmc
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.recordings.recording import Moment

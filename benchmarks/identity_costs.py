@@ -1,6 +1,7 @@
 """Time and memory of re-identification: `python -m benchmarks.identity_costs DATA`."""
 
 import argparse
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from depth_recognition.bodies.crops import Body, bodies_in
 from depth_recognition.bodies.tracker import BodyTracker
-from depth_recognition.identity.evidence import JOINTS, from_source
+from depth_recognition.identity.evidence import JOINTS, Evidence, from_source, gaussian
+from depth_recognition.identity.gallery import Gallery, Visit
 from depth_recognition.identity.identifier import Example, refined
 from depth_recognition.identity.matching import Matcher
 from depth_recognition.identity.model import RECORDED, IdentityModel
@@ -58,6 +60,29 @@ def passing_strangers(bodies: list[Body], registry: Registry) -> None:
             print(f"after {stranger} strangers, with {len(ids) - 1} ids: {memory:.1f} MB")
 
 
+def gallery_changes(model: IdentityModel, seen: Evidence, people: int = 1000) -> None:
+    """Each change holds up the node's frames. Everyone has an enrolment and four learned visits."""
+    rng = np.random.default_rng(0)
+
+    def visit(who: int) -> Evidence:
+        own = np.random.default_rng(who)
+        return {
+            cue: gaussian(own.normal(0, 1, sure.shape) + rng.normal(0, 0.1, sure.shape), sure)
+            for cue, (sure, _) in seen.items()
+        }
+
+    with tempfile.TemporaryDirectory() as folder:
+        gallery = Gallery(Path(folder) / "gallery.db")
+        gallery.add(
+            model, [Visit(str(n), visit(n), k > 0) for n in range(people) for k in range(5)]
+        )
+        registry, some = Registry(GallerySettings(str(gallery.path))), range(10)
+        among = f"among {people:,} people"
+        timed(f"learning a visit {among}", lambda n: registry.learn(str(n), visit(n)), some)
+        timed(f"enrolling {among}", lambda n: registry.enrol(str(n), visit(n)), some)
+        registry.close()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder that holds scenes and the identity sets")
@@ -82,6 +107,7 @@ def main() -> None:
     timed("a body", model.shape_looks, bodies)
 
     reader = SightingReader(model)
+    gallery_changes(model, reader.read(scene).evidence(model))
     walks = labelled_recordings(data / "kgbd_walks")[:100]
     background = [Example(one.label, "", reader.read(open_recording(one.path))) for one in walks]
     model, cue = refined(model, background), from_source(JOINTS, RECORDED)

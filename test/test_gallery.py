@@ -14,8 +14,9 @@ import pytest
 from stand_ins import TINY, evidence, gallery_of
 
 from depth_recognition.errors import InputError
+from depth_recognition.identity.contents import MOST_LEARNED
 from depth_recognition.identity.evidence import SHAPE
-from depth_recognition.identity.gallery import MOST_LEARNED, Gallery, Visit, default_path
+from depth_recognition.identity.gallery import Gallery, Visit, default_path
 from depth_recognition.identity.model import IdentityModel
 from depth_recognition.identity.registry import GallerySettings, Registry
 

@@ -10,7 +10,7 @@ from depth_recognition.identity import identifier
 from depth_recognition.identity.evidence import BONES, PAPER, is_paper, kind_of
 from depth_recognition.identity.gallery import Gallery
 from depth_recognition.identity.identifier import Example, Identifier
-from depth_recognition.identity.joint_metric import LEAST_PEOPLE
+from depth_recognition.identity.joint_fitting import LEAST_PEOPLE
 from depth_recognition.identity.model import TASK, IdentityModel
 from depth_recognition.identity.recorded import SightingReader
 from depth_recognition.recordings.opening import labelled_recordings, open_recording

@@ -10,6 +10,7 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.verdict import NOTHING, Verdict
+from depth_recognition.identity.contents import Contents, Visit
 from depth_recognition.identity.evidence import (
     FACE,
     JOINTS,
@@ -18,13 +19,12 @@ from depth_recognition.identity.evidence import (
     from_source,
     is_paper,
 )
-from depth_recognition.identity.gallery import Contents, Visit
-from depth_recognition.identity.joint_metric import JointMetric
+from depth_recognition.identity.joint_fitting import fit_joint_metric
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, chances, crowd_summary
 from depth_recognition.identity.model import OWN_TRACKER, IdentityModel
 from depth_recognition.identity.paper import method
 from depth_recognition.identity.recorded import Sighting
-from depth_recognition.identity.registry import matcher_of
+from depth_recognition.identity.roster import matcher_of
 from depth_recognition.user_data import checked_name
 
 
@@ -53,7 +53,7 @@ def refined(
             refinements[cue] = {"crowd": crowd_summary(cue, np.array(crowd))}
     for cue, own in walks.items():
         try:
-            refinements[cue] = JointMetric.fit(own, list(enrolled)).arrays()
+            refinements[cue] = fit_joint_metric(own, list(enrolled)).arrays()
         except InputError:
             if not refinements:
                 raise

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import fcntl
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import count
 from typing import IO
 
 from depth_recognition.errors import InputError
-from depth_recognition.identity.evidence import Evidence, combined, is_paper, without_paper
-from depth_recognition.identity.gallery import (
-    MOST_LEARNED,
-    Contents,
-    Gallery,
-    Visit,
-)
-from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher, chances
-from depth_recognition.identity.presence import NO_STRANGER
+from depth_recognition.identity.contents import MOST_LEARNED, Contents, Visit
+from depth_recognition.identity.evidence import Evidence, is_paper
+from depth_recognition.identity.gallery import Gallery
+from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher
+from depth_recognition.identity.roster import Roster
+from depth_recognition.identity.strangers import Strangers
 from depth_recognition.settings import Settings, setting
 from depth_recognition.user_data import checked_name
 
-_SAME_STRANGER = 0.8
 _SURE_ENOUGH_TO_LEARN = 0.9999
 _SOMEONE_ELSE = -6.0  # log odds
 
@@ -32,14 +26,6 @@ class GallerySettings(Settings):
     read_only: bool = setting(False, "Never change the gallery.")
     learn: bool = setting(True, "Keep a few very sure matches beside each person's enrolments.")
     max_strangers: int = setting(200, "Strangers kept in memory; the longest gone go.", (0, 5000))
-
-
-def matcher_of(contents: Contents, learned: bool = True) -> Matcher[str]:
-    people = {
-        name: combined(without_paper(v.evidence) for v in visits if learned or not v.learned)
-        for name, visits in contents.by_name().items()
-    }
-    return Matcher(contents.model, people)
 
 
 class Registry:
@@ -53,12 +39,15 @@ class Registry:
         self._revision = self.gallery.revision()
         self.contents = self.gallery.read()
         self.model = self.contents.model
-        self._strangers: dict[int, list[Evidence]] = {}
-        self._stranger_matcher: Matcher[int] | None = None
-        self._ids = count(NO_STRANGER + 1)
+        self.strangers = Strangers(self.model, self.settings.max_strangers)
+        self._everything = self._enrolments = Roster(Contents(self.model))
         self._lock: IO | None = None
         self._use(self.contents)
         self.refusal()
+
+    @property
+    def enrolled(self) -> Matcher[str]:
+        return self._everything.matcher
 
     def refusal(self) -> str:
         """Why this process may not change the gallery; empty if it may."""
@@ -119,7 +108,7 @@ class Registry:
 
     def learn(self, name: str, evidence: Evidence) -> None:
         """Only the enrolments may vouch for a visit, so that a gallery cannot drift."""
-        who, confidence = self._enrolments.best(evidence)
+        who, confidence = self._enrolments.matcher.best(evidence)
         if not self.settings.learn or who != name or confidence < _SURE_ENOUGH_TO_LEARN:
             return
         visit = Visit(name, evidence, learned=True)
@@ -131,31 +120,6 @@ class Registry:
             self.gallery.add(self.model, [visit])
             self.refresh()
 
-    def returning_stranger(self, evidence: Evidence, present: Collection[int]) -> int:
-        """The id of the remembered stranger that this is, if any, other than those `present`."""
-        if not self._stranger_matcher:
-            people = {key: combined(visits) for key, visits in self._strangers.items()}
-            self._stranger_matcher = Matcher(self.model, people)
-        odds, keys = self._stranger_matcher.log_odds(evidence), self._stranger_matcher.keys
-        odds[[key in present for key in keys]] = -float("inf")
-        likely = chances(odds)
-        # One person may have been given several ids; any of them will do.
-        found = likely.sum() >= _SAME_STRANGER and likely.max() >= 0.5
-        return keys[likely.argmax()] if found else NO_STRANGER
-
-    def new_stranger(self) -> int:
-        return next(self._ids)
-
-    def remember(self, stranger: int, evidence: Evidence) -> None:
-        visits = self._strangers.pop(stranger, [])
-        self._strangers[stranger] = [*visits[:1], *visits[1:][1 - MOST_LEARNED :], evidence]
-        self.drop_strangers(list(self._strangers)[: -self.settings.max_strangers or None])
-
-    def drop_strangers(self, ids: Iterable[int]) -> None:
-        for stranger in ids:
-            self._strangers.pop(stranger, None)
-        self._stranger_matcher = None
-
     def _check_owner(self) -> None:
         if refusal := self.refusal():
             raise InputError(refusal)
@@ -163,6 +127,8 @@ class Registry:
     def _use(self, contents: Contents) -> None:
         if contents.model is not self.model and not contents.model.same_as(self.model):
             self.model = contents.model
-            self.drop_strangers(list(self._strangers))
+            self.strangers.reset(self.model)
         self.contents = contents = Contents(self.model, contents.visits)
-        self.enrolled, self._enrolments = matcher_of(contents), matcher_of(contents, learned=False)
+        enrolments = Contents(self.model, [one for one in contents.visits if not one.learned])
+        self._everything = Roster(contents, self._everything)
+        self._enrolments = Roster(enrolments, self._enrolments)

@@ -272,16 +272,16 @@ class Reidentifier:
         if held and track.looked != self._stamp:
             return held
         present = {other.now.stranger_id for other in tracks if other is not track}
-        known = self.registry.returning_stranger(
+        known = self.registry.strangers.returning(
             track.stretch.evidence, {*present, *track.stretch.met}
         )
         earlier = track.told.stranger_id if track.told.stranger_id not in present else NO_STRANGER
-        return known or held or earlier or self.registry.new_stranger()
+        return known or held or earlier or self.registry.strangers.new_id()
 
     def _keep_stranger(self, track: _Track) -> None:
         stretch = track.stretch
         if track.now.stranger_id and stretch.evidence and stretch.enrolled_chance < 0.9:
-            self.registry.remember(track.now.stranger_id, stretch.evidence)
+            self.registry.strangers.remember(track.now.stranger_id, stretch.evidence)
 
     def _leave(self, track_id: int) -> IdentityEvent:
         track = self._tracks.pop(track_id)
