@@ -86,30 +86,11 @@ def _register(
     points: np.ndarray, table: np.ndarray, rotation: np.ndarray, position: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Robust point-to-plane ICP, held near its start so that half a face cannot slide away."""
-    moved, slope = np.zeros(6), np.empty(6)
-    stiffness = np.array([0.02, 0.02, 0.02, 6.0, 6.0, 0.5])
+    moved, stiffness = np.zeros(6), np.array([0.02, 0.02, 0.02, 6.0, 6.0, 0.5])
     for round_ in range(_ROUNDS):
         tolerance = max(0.016 * 0.7**round_, 0.005)
-        normal, pull = np.diag(stiffness), -stiffness * moved
-        local = (points - position) @ rotation
-        for point in range(len(local)):
-            x, y, z = local[point, 0], local[point, 1], local[point, 2]
-            row, column = round((y - TOP) / CELL), round((x - LEFT) / CELL)
-            if not (0 <= row < ROWS and 0 <= column < COLUMNS):
-                continue
-            across, down = table[row, column, 1], table[row, column, 2]
-            gap = z - table[row, column, 0]
-            gap -= across * (x - LEFT - column * CELL) + down * (y - TOP - row * CELL)
-            if not abs(gap) < _FARTHEST:
-                continue
-            flatness = 1 / (1 + across * across + down * down)
-            weight = table[row, column, 3] * flatness / (1 + flatness * (gap / tolerance) ** 2)
-            slope[0], slope[1], slope[2] = y + z * down, -z * across - x, y * across - x * down
-            slope[3], slope[4], slope[5] = -across, -down, 1.0
-            for i in range(6):
-                pull[i] -= weight * slope[i] * gap
-                for j in range(6):
-                    normal[i, j] += weight * slope[i] * slope[j]
+        sums = _normal_equations(points, table, rotation, position, tolerance)
+        normal, pull = np.diag(stiffness) + sums[:6, :6], -stiffness * moved - sums[:6, 6]
         step = np.linalg.solve(normal, pull)
         moved += step
         a, b, c = step[:3] / 2
@@ -117,6 +98,47 @@ def _register(
         rotation = rotation @ np.linalg.solve(np.eye(3) + skew, np.eye(3) - skew)
         position = position - rotation @ step[3:]
     return rotation, position
+
+
+@njit(cache=True, error_model="numpy", fastmath={"contract", "reassoc", "arcp"})
+def _normal_equations(
+    points: np.ndarray,
+    table: np.ndarray,
+    rotation: np.ndarray,
+    position: np.ndarray,
+    tolerance: float,
+) -> np.ndarray:
+    """(7, 7) weighted sums of products of each point's six slopes and its gap to the mean face."""
+    terms, weights, count = np.empty((7, len(points))), np.empty(len(points)), 0
+    for point in range(len(points)):
+        a, b = points[point, 0] - position[0], points[point, 1] - position[1]
+        c = points[point, 2] - position[2]
+        x = a * rotation[0, 0] + b * rotation[1, 0] + c * rotation[2, 0]
+        y = a * rotation[0, 1] + b * rotation[1, 1] + c * rotation[2, 1]
+        z = a * rotation[0, 2] + b * rotation[1, 2] + c * rotation[2, 2]
+        v, u = (y - TOP) / CELL + 0.5, (x - LEFT) / CELL + 0.5
+        if not (0 <= v < ROWS and 0 <= u < COLUMNS):
+            continue
+        row, column = int(v), int(u)
+        across, down = table[row, column, 1], table[row, column, 2]
+        gap = z - table[row, column, 0]
+        gap -= across * (x - LEFT - column * CELL) + down * (y - TOP - row * CELL)
+        if not abs(gap) < _FARTHEST:
+            continue
+        steepness = 1 + across * across + down * down
+        weights[count] = table[row, column, 3] / (steepness + (gap / tolerance) ** 2)
+        terms[0, count], terms[1, count] = y + z * down, -z * across - x
+        terms[2, count], terms[3, count] = y * across - x * down, -across
+        terms[4, count], terms[5, count], terms[6, count] = -down, 1.0, gap
+        count += 1
+    sums = np.empty((7, 7))
+    for i in range(7):
+        for j in range(i + 1):
+            total = 0.0
+            for point in range(count):
+                total += weights[point] * terms[i, point] * terms[j, point]
+            sums[i, j] = sums[j, i] = total
+    return sums
 
 
 @njit(cache=True)
