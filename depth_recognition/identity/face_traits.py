@@ -7,17 +7,20 @@ likeliest kind of disturbance cannot explain, so a poor view gives weak evidence
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
+import cv2
 import numpy as np
 from scipy.linalg import lapack
 
 from depth_recognition.identity.evidence import gaussian
-from depth_recognition.identity.face_alignment import COLUMNS, ROWS, Face
+from depth_recognition.identity.face_alignment import CELL, COLUMNS, ROWS, TOP, Face
 
 POOLING = 2
 LEAST_COVER, FARTHEST = 0.15, 15.0  # millimetres, as are all lengths here
-_SPARSE_NOISE = 0.3  # it grows where samples thin out, at grazing angles
+_SPARSE_NOISE = 1.5  # it grows where samples thin out, at grazing angles
+_JAW, _JAW_NOISE = (0.005, 0.025), 5.0  # metres below the nose tip over which the noise sets in
+_BLURS, _BLUR_SIZE = (0.003, 0.006, 0.012), 2.0  # metres, and how many of each are usual
+_FADING = 8
 _FINE_PIXEL = 0.0028  # metres; coarser views flatten every face alike, which no averaging undoes
 _USUAL = 0.9  # standard deviations, beyond which a cell is trusted less and less
 
@@ -38,45 +41,68 @@ class FaceTraits:
     disturbances: np.ndarray  # (kinds, cells, factors)
     noise: np.ndarray  # (kinds, cells) variances
 
+
+class FaceDescriber:
+    """Reads a face's traits. `mean_face` is the heights that its relief was measured from."""
+
+    def __init__(self, model: FaceTraits, mean_face: np.ndarray) -> None:
+        self._model = model
+        blurs = _blurs(mean_face)[model.cells]
+        factors = [np.hstack([blurs, own, model.loadings]) for own in model.disturbances]
+        self._factors = np.array(factors, np.float32)
+        heights = TOP + (np.nonzero(model.cells)[0] * POOLING + 0.5) * CELL
+        self._noise = model.noise + np.interp(heights, _JAW, (0, _JAW_NOISE))
+        self._scales = (model.noise + _SPARSE_NOISE).astype(np.float32) ** -0.5
+        scaled = self._factors * self._scales[..., None]
+        roots = np.array([_inverse(_root(one)) for one in scaled])
+        self._projections = roots @ scaled.transpose(0, 2, 1)
+        logs = np.log(np.diagonal(roots, 0, 1, 2)).sum(axis=1) + np.log(self._scales).sum(axis=1)
+        self._sizes = -2 * logs
+
     def evidence(self, face: Face) -> np.ndarray:
-        relief, cover = (part[self.cells] for part in pooled(face.relief * 1000, face.cover))
+        model = self._model
+        relief, cover = (part[model.cells] for part in pooled(face.relief * 1000, face.cover))
         seen = cover > LEAST_COVER
-        kind, count = self._likeliest_kind(relief, seen), self.loadings.shape[1]
-        offsets = (relief - self.means[kind])[seen]
-        unusual = np.maximum(np.abs(offsets) - _USUAL * self.spread[seen], 0)
-        scale = (self.noise[kind, seen] + _SPARSE_NOISE / cover[seen] ** 3 + unusual**2) ** -0.5
-        scaled = self._factors[kind, seen] * scale[:, None].astype(np.float32)
-        root = _inverse_root(scaled)
-        mean = (root @ ((offsets * scale) @ scaled)) @ root[:, -count:]
-        variance = (root[-count:, -count:] ** 2).sum(axis=0).clip(max=1 - 1e-6)
-        clarity = min(_FINE_PIXEL / face.pixel, 1) ** 8
+        kind, count = self._likeliest_kind(relief, seen), model.loadings.shape[1]
+        offsets = (relief - model.means[kind])[seen]
+        unusual = np.maximum(np.abs(offsets) - _USUAL * model.spread[seen], 0)
+        noise = self._noise[kind, seen] + _SPARSE_NOISE / cover[seen] ** 3 + unusual**2
+        scale = noise.astype(np.float32) ** -0.5
+        scaled = self._factors[kind, seen]
+        scaled *= scale[:, None]
+        root = _root(scaled)
+        mean = lapack.spotrs(root, (offsets * scale) @ scaled, lower=True)[0][-count:]
+        # The traits come last, so their covariance needs only that corner of the root.
+        variance = (_inverse(root[-count:, -count:]) ** 2).sum(axis=0).clip(max=1 - 1e-6)
+        clarity = min(_FINE_PIXEL / face.pixel, 1) ** _FADING
         return gaussian(mean / (1 - variance), clarity * (1 / variance - 1))
 
     def _likeliest_kind(self, relief: np.ndarray, seen: np.ndarray) -> int:
         """Judged on the whole face, with a missing side filled in from the other."""
-        known = np.full(self.cells.shape, np.nan, np.float32)
-        known[self.cells] = np.where(seen, relief, np.nan)
-        filled = np.where(np.isnan(known), known[:, ::-1], known)[self.cells]
-        scales, projections, sizes = self._judges
-        offsets = np.nan_to_num(filled - self.means) * scales
-        explained = (projections @ offsets[..., None]) ** 2
-        return int(((offsets**2).sum(axis=1) - explained.sum(axis=(1, 2)) + sizes).argmin())
-
-    @cached_property
-    def _factors(self) -> np.ndarray:
-        both = [np.hstack([own, self.loadings]) for own in self.disturbances]
-        return np.array(both, np.float32)
-
-    @cached_property
-    def _judges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        scales = (self.noise + _SPARSE_NOISE).astype(np.float32) ** -0.5
-        scaled = self._factors * scales[..., None]
-        roots = np.array([_inverse_root(one) for one in scaled])
-        sizes = -2 * (np.log(np.diagonal(roots, 0, 1, 2)).sum(axis=1) + np.log(scales).sum(axis=1))
-        return scales, roots @ scaled.transpose(0, 2, 1), sizes
+        cells = self._model.cells
+        known = np.full(cells.shape, np.nan, np.float32)
+        known[cells] = np.where(seen, relief, np.nan)
+        filled = np.where(np.isnan(known), known[:, ::-1], known)[cells]
+        offsets = np.nan_to_num(filled - self._model.means) * self._scales
+        explained = ((self._projections @ offsets[..., None]) ** 2).sum(axis=(1, 2))
+        return int(((offsets**2).sum(axis=1) - explained + self._sizes).argmin())
 
 
-def _inverse_root(factors: np.ndarray) -> np.ndarray:
-    """The lower triangle R for which R'R is the factors' covariance, given the cells."""
-    gram = factors.T @ factors + np.eye(factors.shape[1], dtype=np.float32)
-    return lapack.strtri(lapack.spotrf(gram, lower=True)[0], lower=True)[0]
+def _blurs(mean_face: np.ndarray) -> np.ndarray:
+    """(rows, columns, 3): what a sensor that smooths more, or less, does to every face."""
+    heights = 1000 * np.nan_to_num(mean_face, nan=np.nanmax(mean_face))
+    changes = [cv2.GaussianBlur(heights, (0, 0), reach / CELL) - heights for reach in _BLURS]
+    return _BLUR_SIZE * np.dstack(
+        [pooled(one, np.ones_like(one))[0].clip(-4, 4) for one in changes]
+    )
+
+
+def _root(factors: np.ndarray) -> np.ndarray:
+    """The lower triangle L for which LL' is the factors' precision, given the cells."""
+    gram = factors.T @ factors
+    gram.flat[:: len(gram) + 1] += 1
+    return lapack.spotrf(gram.T, lower=True, overwrite_a=True)[0]
+
+
+def _inverse(triangle: np.ndarray) -> np.ndarray:
+    return lapack.strtri(triangle, lower=True)[0]

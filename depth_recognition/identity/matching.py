@@ -22,9 +22,9 @@ Key = TypeVar("Key")
 NAMING_CONFIDENCE = 0.99
 # Real faces and sensors stray in ways that simulated ones do not.
 _TRUST = {FACE: 0.72, SHAPE: 0.8}
-_FACE_SURENESS, _FACE_SIZE, _FACE_EVENING = 0.4, 1.55, 0.45
+_FACE_SURENESS, _FACE_SIZE, _FACE_EVENING = 0.27, 1.2, 0.6
 _FEWEST_RIVALS = 10
-_SHARED = {FACE: 0.45, SHAPE: 0.15, BONES: 0.5}  # of the variance of a trait
+_SHARED = {FACE: 0.55, SHAPE: 0.15, BONES: 0.5}  # of the variance of a trait
 _UNCALIBRATED = 2.0  # the most log odds from joints whose tracker's errors are not known
 
 
@@ -37,19 +37,9 @@ def chances(log_odds: np.ndarray) -> np.ndarray:
     return np.exp(scaled - np.logaddexp.reduce(np.append(scaled, 0.0)))
 
 
-def _tempered(kind: str, values: np.ndarray) -> np.ndarray:
-    """Faces are brought near one distance from the mean, or all odd faces would look alike."""
-    if kind != FACE:
-        return values
-    precision, pull = np.moveaxis(values * _FACE_SURENESS, -2, 0)
-    expected = (precision / (1 + precision)).sum(axis=-1, keepdims=True)
-    size = ((pull / (1 + precision)) ** 2).sum(axis=-1, keepdims=True) / (expected + 1e-9)
-    return np.stack([precision, pull * (_FACE_SIZE / (size + 1e-9)) ** _FACE_EVENING], axis=-2)
-
-
 def crowd_summary(kind: str, values: np.ndarray) -> np.ndarray:
     """Of (people, 2, traits) evidence: what it says of the traits that they all share."""
-    values = _tempered(kind, values)
+    values = values * (_FACE_SURENESS if kind == FACE else 1)
     return (values / (1 + (1 - _SHARED[kind]) * values[:, :1])).sum(axis=0)
 
 
@@ -69,20 +59,34 @@ class _GaussianPeople:
         crowd = crowd_summary(kind, values)
         if background is not None and fit(crowd + background) > fit(crowd) + fit(background):
             crowd = crowd + background
-        self._kind, values = kind, _tempered(kind, values)
         own, (precision, pull) = 1 - _SHARED[kind], crowd
         doubt = 1 / (1 / _SHARED[kind] + precision)
-        shared, variances = doubt * pull, 1 / (1 / own + values[:, 0])
+        shared = doubt * pull
+        self._kind, self._stranger = kind, (shared, own + doubt)
+        values = self._tempered(values)
+        variances = 1 / (1 / own + values[:, 0])
         self._means = np.vstack([variances * (shared / own + values[:, 1]), shared])
         self._variances = np.vstack([variances + (variances / own) ** 2 * doubt, own + doubt])
 
     def log_odds(self, probe: np.ndarray) -> np.ndarray:
-        precision, pull = _tempered(self._kind, probe)
+        precision, pull = self._tempered(probe)
         means, variances = self._means, self._variances
         fit = pull * pull * variances + means * (2 * pull - precision * means)
         widening = 1 + precision * variances
         logs = 0.5 * (fit / widening - np.log(widening)).sum(axis=1, dtype=float)
         return logs[:-1] - logs[-1]
+
+    def _tempered(self, values: np.ndarray) -> np.ndarray:
+        """Faces are brought near one distance from the usual, or all odd ones would look alike."""
+        if self._kind != FACE:
+            return values
+        usual, variance = self._stranger
+        precision, pull = np.moveaxis(values * _FACE_SURENESS, -2, 0)
+        own, gain = pull - precision * usual, variance / (1 + variance * precision)
+        expected = (variance * gain * precision).sum(axis=-1, keepdims=True)
+        size = ((gain * own) ** 2).sum(axis=-1, keepdims=True) / (expected + 1e-9)
+        evened = own * (_FACE_SIZE / (size + 1e-9)) ** _FACE_EVENING
+        return np.stack([precision, precision * usual + evened], axis=-2)
 
 
 class Matcher(Generic[Key]):

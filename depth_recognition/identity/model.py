@@ -23,7 +23,7 @@ from depth_recognition.identity.evidence import (
 )
 from depth_recognition.identity.face_alignment import Face
 from depth_recognition.identity.face_finding import FaceFinder
-from depth_recognition.identity.face_traits import FaceTraits
+from depth_recognition.identity.face_traits import FaceDescriber, FaceTraits
 from depth_recognition.identity.joint_metric import JointMetric
 from depth_recognition.models.files import ModelFile
 from depth_recognition.sensing import skeleton as skeletons
@@ -73,8 +73,9 @@ class IdentityModel:
         }
 
     @cached_property
-    def _face_traits(self) -> FaceTraits:
-        return FaceTraits(*(self.base[f"{FACE}_{part.name}"] for part in fields(FaceTraits)))
+    def _face_describer(self) -> FaceDescriber:
+        traits = FaceTraits(*(self.base[f"{FACE}_{part.name}"] for part in fields(FaceTraits)))
+        return FaceDescriber(traits, self.base["mean_face"])
 
     @cached_property
     def _body_traits(self) -> BodyTraits:
@@ -111,7 +112,7 @@ class IdentityModel:
         return self.faces.near(body.crop, body.skeleton["head"]) if body.crop else None
 
     def face_look(self, face: Face) -> Look:
-        return Look(FACE, Viewpoint.of_face(face), self._face_traits.evidence(face))
+        return Look(FACE, Viewpoint.of_face(face), self._face_describer.evidence(face))
 
     def shape_looks(self, body: Body) -> list[Look]:
         """Nothing, unless a good part of the body is in view."""
