@@ -16,6 +16,8 @@ from depth_recognition.sensing.skeleton import BONES
 LEAST_PEOPLE = 12
 _RIDGES = 500
 _STRETCH = 60  # frames over which a tracker's errors persist
+_DRIFTS = 0.5, 2.25  # how much an error counts if it lasts for a stretch, and for a whole recording
+_EVENING = 0.5
 _MOST_FRAMES = 200_000
 _TAIL = 0.05
 # A long probe's own person stands further out than the tail says, on both sides of the bar.
@@ -48,7 +50,8 @@ def _fit(walks: list[Walk], used: np.ndarray, enrolled: Sequence[str]) -> JointM
     counts = [len(kept) for kept in frames]
     names, owners = np.unique([who for who, _ in walks], return_inverse=True)
     owners = owners.repeat(counts)
-    stretches = np.concatenate([i << 20 | kept // _STRETCH for i, kept in enumerate(frames)])
+    takes = np.arange(len(walks)).repeat(counts)
+    stretches = np.column_stack([takes << 20 | np.concatenate(frames) // _STRETCH, takes])
     measures, pose = map(
         np.vstack, zip(*(measures_of(walk[::step], used) for _, walk in walks), strict=True)
     )
@@ -86,7 +89,7 @@ def _fit(walks: list[Walk], used: np.ndarray, enrolled: Sequence[str]) -> JointM
     ]
     width = (POSES + 1) * TRAITS
     templates = metric.templates(np.array(cohort)) if cohort else np.zeros((0, width), np.float32)
-    return replace(metric, cohort=templates, crowd=np.array(len(names)))
+    return replace(metric, cohort=templates, crowd=np.array(len(names)), evening=_EVENING)
 
 
 def _calibrate(metric: JointMetric, walks: list[Walk]) -> np.ndarray:
@@ -130,9 +133,10 @@ def _discriminant(
         return np.zeros(width, np.float32), axes
     means, index, counts = _group_means(rows, owners)
     errors = rows - means[index]
-    slow, _, lengths = _group_means(errors, stretches)
-    slow *= np.sqrt(lengths)[:, None]
-    within = (errors.T @ errors + drift * slow.T @ slow) / len(rows)
+    within = errors.T @ errors / len(rows)
+    for groups, weight in zip(stretches.T, _DRIFTS, strict=True):
+        slow, _, lengths = _group_means(errors, groups)
+        within += drift * weight * (slow.T * lengths.astype(np.float32)) @ slow / len(rows)
     between = np.cov(means.T, aweights=np.sqrt(counts))
     between += 0.05 * between.trace() / width * np.eye(width)
     ratios, directions = linalg.eigh(between, within + (ridge + width / len(rows)) * np.eye(width))

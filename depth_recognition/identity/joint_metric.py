@@ -16,11 +16,16 @@ from depth_recognition.sensing.skeleton import BONES, JOINT_NAMES
 NEIGHBOURS = 10
 POSES, TRAITS = 10, 100
 LENGTHS = np.array([1, 6, 30, 120, 600])  # frames of the probes that scores are calibrated on
+_FEW_FRAMES = 2.0  # a pose that was seen for no longer counts for less
 _MINOR = [any(JOINT_NAMES[end].endswith(p) for p in ("hand", "foot")) for _, end in BONES]
 
 
 def _unit(rows: np.ndarray, slack: float = 1e-9) -> np.ndarray:
     return rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + slack)
+
+
+def _blocks(evidence: np.ndarray) -> np.ndarray:
+    return evidence[:, :-1].reshape(len(evidence), POSES + 1, TRAITS)
 
 
 def measures_of(joints: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,9 +59,10 @@ class JointMetric:
     cohort: np.ndarray  # templates of background people, with no names
     crowd: np.ndarray  # how many people the background had
     calibration: np.ndarray  # the slope and offset of the log odds, for each of LENGTHS
+    evening: np.ndarray | float = 0.0  # 0 to 1: how far a probe's rare poses count like common ones
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
 
     def embed(self, joints: np.ndarray) -> np.ndarray:
         """A row for each whole frame, to be summed into evidence. The last column counts them."""
@@ -75,8 +81,7 @@ class JointMetric:
     @staticmethod
     def templates(evidence: np.ndarray) -> np.ndarray:
         """(people, width) evidence as what probes are multiplied with."""
-        blocks = evidence[:, :-1].reshape(len(evidence), POSES + 1, TRAITS)
-        return _unit(blocks, 2.0).reshape(len(evidence), -1).astype(np.float32)
+        return _unit(_blocks(evidence), _FEW_FRAMES).reshape(len(evidence), -1).astype(np.float32)
 
     def log_odds(self, probe: np.ndarray, templates: np.ndarray) -> np.ndarray:
         """That the probe is each template's person rather than a stranger."""
@@ -90,7 +95,9 @@ class JointMetric:
 
     def margins(self, probes: np.ndarray, templates: np.ndarray) -> np.ndarray:
         """Similarity, less most of the next few people's: an average body resembles many."""
-        mean = _unit(probes[:, :-1])
+        blocks = _blocks(probes)
+        sizes = np.linalg.norm(blocks, axis=2, keepdims=True) + _FEW_FRAMES
+        mean = _unit((blocks / sizes ** float(self.evening)).reshape(len(probes), -1))
         scores = mean @ templates.T
         ranked = -np.sort(-np.hstack([scores, mean @ self.cohort.T]), axis=1)
         usual = ranked[:, 1 : NEIGHBOURS + 1].sum(axis=1, keepdims=True)
