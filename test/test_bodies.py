@@ -170,3 +170,14 @@ def test_a_hand_that_falls_short_is_put_on_the_surface_unless_it_is_hidden():
         [0, 0, 2.03], abs=0.01
     )
     np.testing.assert_array_equal(snap_hands(coarse, joints, np.zeros(20)), joints)
+
+
+@pytest.mark.parametrize(
+    ("arm", "least", "most"), [(0.36, 0.24, 0.33), (1.0, 0.24, 0.33), (0.22, 0.16, 0.2)]
+)
+def test_a_hand_moves_along_its_arm_but_past_neither_its_end_nor_its_length(arm, least, most):
+    depth, joints = np.zeros((120, 160), np.uint16), np.tile([0, 0, 2.03], (20, 1))
+    depth[58:63, 80 : 80 + round(arm * 143 / 2)] = 2000
+    joints[JOINT["pelvis"], 1], joints[JOINT["left_hand"], 0] = 0.55, 0.2
+    snapped = snap_hands(DepthFrame(depth, Intrinsics(143, 143, 80, 60)), joints, np.ones(20))
+    assert least < snapped[JOINT["left_hand"], 0] < most
