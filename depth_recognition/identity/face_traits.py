@@ -18,9 +18,10 @@ from depth_recognition.identity.face_alignment import CELL, COLUMNS, ROWS, TOP, 
 POOLING = 2
 LEAST_COVER, FARTHEST = 0.15, 15.0  # millimetres, as are all lengths here
 _SPARSE_NOISE = 1.5  # it grows where samples thin out, at grazing angles
-_JAW, _JAW_NOISE = (0.005, 0.025), 5.0  # metres below the nose tip over which the noise sets in
-_BLURS, _BLUR_SIZE = (0.003, 0.006, 0.012), 2.0  # metres, and how many of each are usual
-_FADING = 8
+_JAW_NOISE = 5.0  # real mouths move in more ways than simulated ones
+_JAW = 0.005, 0.025  # metres below the nose tip, over which that noise sets in
+_BLURS = 0.003, 0.006, 0.012  # metres
+_BLUR_SPREAD, _DEEPEST_BLUR = 2.0, 4.0
 _FINE_PIXEL = 0.0028  # metres; coarser views flatten every face alike, which no averaging undoes
 _USUAL = 0.9  # standard deviations, beyond which a cell is trusted less and less
 
@@ -74,7 +75,7 @@ class FaceDescriber:
         mean = lapack.spotrs(root, (offsets * scale) @ scaled, lower=True)[0][-count:]
         # The traits come last, so their covariance needs only that corner of the root.
         variance = (_inverse(root[-count:, -count:]) ** 2).sum(axis=0).clip(max=1 - 1e-6)
-        clarity = min(_FINE_PIXEL / face.pixel, 1) ** _FADING
+        clarity = min(_FINE_PIXEL / face.pixel, 1) ** 8
         return gaussian(mean / (1 - variance), clarity * (1 / variance - 1))
 
     def _likeliest_kind(self, relief: np.ndarray, seen: np.ndarray) -> int:
@@ -92,9 +93,8 @@ def _blurs(mean_face: np.ndarray) -> np.ndarray:
     """(rows, columns, 3): what a sensor that smooths more, or less, does to every face."""
     heights = 1000 * np.nan_to_num(mean_face, nan=np.nanmax(mean_face))
     changes = [cv2.GaussianBlur(heights, (0, 0), reach / CELL) - heights for reach in _BLURS]
-    return _BLUR_SIZE * np.dstack(
-        [pooled(one, np.ones_like(one))[0].clip(-4, 4) for one in changes]
-    )
+    blurs = np.dstack([pooled(one, np.ones_like(one))[0] for one in changes])
+    return _BLUR_SPREAD * blurs.clip(-_DEEPEST_BLUR, _DEEPEST_BLUR)
 
 
 def _root(factors: np.ndarray) -> np.ndarray:

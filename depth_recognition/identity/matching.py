@@ -22,9 +22,9 @@ Key = TypeVar("Key")
 NAMING_CONFIDENCE = 0.99
 # Real faces and sensors stray in ways that simulated ones do not.
 _TRUST = {FACE: 0.72, SHAPE: 0.8}
-_FACE_SURENESS, _FACE_SIZE, _FACE_EVENING = 0.27, 1.2, 0.6
+_FACE_SURENESS, _FACE_EVENING = 0.3, 0.6
 _FEWEST_RIVALS = 10
-_SHARED = {FACE: 0.55, SHAPE: 0.15, BONES: 0.5}  # of the variance of a trait
+_SHARED = {FACE: 0.5, SHAPE: 0.15, BONES: 0.5}  # of the variance of a trait
 _UNCALIBRATED = 2.0  # the most log odds from joints whose tracker's errors are not known
 
 
@@ -85,7 +85,7 @@ class _GaussianPeople:
         own, gain = pull - precision * usual, variance / (1 + variance * precision)
         expected = (variance * gain * precision).sum(axis=-1, keepdims=True)
         size = ((gain * own) ** 2).sum(axis=-1, keepdims=True) / (expected + 1e-9)
-        evened = own * (_FACE_SIZE / (size + 1e-9)) ** _FACE_EVENING
+        evened = own / (size + 1e-9) ** _FACE_EVENING
         return np.stack([precision, precision * usual + evened], axis=-2)
 
 
