@@ -7,7 +7,9 @@ import signal
 import sqlite3
 import time
 from contextlib import closing
+from dataclasses import replace
 from itertools import count
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ from depth_recognition.errors import InputError
 from depth_recognition.identity.contents import MOST_LEARNED
 from depth_recognition.identity.evidence import SHAPE
 from depth_recognition.identity.gallery import Gallery, Visit, default_path
+from depth_recognition.identity.gallery_file import unpacked
 from depth_recognition.identity.model import IdentityModel
 from depth_recognition.identity.registry import GallerySettings, Registry
 
@@ -186,3 +189,20 @@ def test_a_second_registry_follows_but_may_not_write(tmp_path):
     owner.close()
     second.forget("Ann")
     second.close()
+
+
+def test_a_change_unpacks_only_what_is_new_and_matches_as_a_restart_does(tmp_path, monkeypatch):
+    settings = GallerySettings(str(gallery_of(tmp_path / "g", Ann=1, Bob=2, Cy=3).path))
+    registry, unpack = Registry(settings), Mock(wraps=unpacked)
+    monkeypatch.setattr("depth_recognition.identity.gallery.unpacked", unpack)
+    registry.learn("Ann", evidence(1, precision=30.0))
+    registry.enrol("Di", evidence(4))
+    registry.rename("Bob", "Rob")
+    registry.forget("Cy")
+    assert unpack.call_count == 2
+    registry.close()
+    restarted = Registry(replace(settings, read_only=True))
+    assert registry.enrolled.keys == restarted.enrolled.keys == ["Ann", "Di", "Rob"]
+    np.testing.assert_array_equal(
+        *(r.enrolled.log_odds(evidence(1)) for r in (registry, restarted))
+    )

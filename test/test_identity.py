@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 from scipy.stats import multivariate_normal
-from stand_ins import TINY, evidence, walk
+from stand_ins import TINY, TRAITS, evidence, traits, walk
 
 from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.errors import InputError
@@ -85,6 +85,25 @@ def test_half_a_face_says_less_but_the_same(model):
     matcher, half = Matcher(model, {who: seen(who) for who in range(8)}), seen(3, slice(1300))
     assert half[FACE][0].sum() < seen(3)[FACE][0].sum()
     assert matcher.best(half)[0] == 3
+
+
+def test_a_background_of_faces_counts_only_if_it_is_like_the_enrolled():
+    def crowd(sensor, people):
+        bias = np.random.default_rng(sensor).normal(0, 1, TRAITS)
+        return np.array(
+            [gaussian(bias + 0.7 * traits(who), np.full(TRAITS, 9.0)) for who in people]
+        )
+
+    def odds(background):
+        refinements = {FACE: {"crowd": matching.crowd_summary(FACE, background)}}
+        *known, stranger = ({FACE: one} for one in crowd(100, range(4)))
+        return Matcher(IdentityModel(TINY.base, refinements), dict(enumerate(known))).log_odds(
+            stranger
+        )
+
+    alone = odds(np.zeros((0, 2, TRAITS)))
+    np.testing.assert_array_equal(odds(crowd(101, range(10, 30))), alone)
+    assert not np.allclose(odds(crowd(100, range(10, 30))), alone)
 
 
 def test_a_bodys_shape_does_not_depend_on_who_tracked_it(model, near):
@@ -169,6 +188,11 @@ def test_joints_name_people_only_with_a_background_from_the_same_tracker(model):
     assert not any(v.accepted for v in verdicts(learned, range(5, 20)))
     assert verdicts(learned, [0], source="another")[0].label is None
     assert verdicts(learned, [0], missing=["left_ankle", "left_foot"])[0][::2] == ("0", False)
+    stored_earlier = {
+        cue: {name: array for name, array in arrays.items() if name != "evening"}
+        for cue, arrays in learned.refinements.items()
+    }
+    assert [v.label for v in verdicts(IdentityModel(model.base, stored_earlier), range(5))] == right
     with pytest.raises(InputError, match="at least 12"):
         refined(model, background[:8])
 

@@ -22,7 +22,8 @@ Key = TypeVar("Key")
 NAMING_CONFIDENCE = 0.99
 # Real faces and sensors stray in ways that simulated ones do not.
 _TRUST = {FACE: 0.72, SHAPE: 0.8}
-_FACE_SURENESS, _FACE_EVENING = 0.3, 0.6
+_FACE_SURENESS, _FACE_EVENING = 0.3, 0.65
+_FACE_CONTRAST = 1.5  # or, at that sureness, two sensors' crowds would pass for one
 _FEWEST_RIVALS = 10
 _SHARED = {FACE: 0.5, SHAPE: 0.15, BONES: 0.5}  # of the variance of a trait
 _UNCALIBRATED = 2.0  # the most log odds from joints whose tracker's errors are not known
@@ -54,7 +55,8 @@ class _GaussianPeople:
     def __init__(self, kind: str, values: np.ndarray, background: np.ndarray | None) -> None:
         def fit(summary: np.ndarray) -> float:
             sureness = 1 / _SHARED[kind] + summary[0]
-            return (summary[1] ** 2 / sureness - np.log(sureness * _SHARED[kind])).sum()
+            pull = summary[1] * (_FACE_CONTRAST if kind == FACE else 1)
+            return (pull**2 / sureness - np.log(sureness * _SHARED[kind])).sum()
 
         crowd = crowd_summary(kind, values)
         if background is not None and fit(crowd + background) > fit(crowd) + fit(background):
@@ -62,31 +64,34 @@ class _GaussianPeople:
         own, (precision, pull) = 1 - _SHARED[kind], crowd
         doubt = 1 / (1 / _SHARED[kind] + precision)
         shared = doubt * pull
-        self._kind, self._stranger = kind, (shared, own + doubt)
-        values = self._tempered(values)
+        self._kind, self._shared, self._stranger = kind, shared, own + doubt
+        values = self._tempered(values, own - doubt)  # they drew the shared part to themselves
         variances = 1 / (1 / own + values[:, 0])
         self._means = np.vstack([variances * (shared / own + values[:, 1]), shared])
-        self._variances = np.vstack([variances + (variances / own) ** 2 * doubt, own + doubt])
+        self._variances = np.vstack([variances + (variances / own) ** 2 * doubt, self._stranger])
 
     def log_odds(self, probe: np.ndarray) -> np.ndarray:
-        precision, pull = self._tempered(probe)
+        precision, pull = self._tempered(probe, self._stranger)
         means, variances = self._means, self._variances
         fit = pull * pull * variances + means * (2 * pull - precision * means)
         widening = 1 + precision * variances
         logs = 0.5 * (fit / widening - np.log(widening)).sum(axis=1, dtype=float)
         return logs[:-1] - logs[-1]
 
-    def _tempered(self, values: np.ndarray) -> np.ndarray:
-        """Faces are brought near one distance from the usual, or all odd ones would look alike."""
+    def _tempered(self, values: np.ndarray, variance: np.ndarray) -> np.ndarray:
+        """Faces are brought near one distance from the crowd, or all odd ones would look alike.
+
+        `variance` is that of such people's traits around the shared part.
+        """
         if self._kind != FACE:
             return values
-        usual, variance = self._stranger
         precision, pull = np.moveaxis(values * _FACE_SURENESS, -2, 0)
-        own, gain = pull - precision * usual, variance / (1 + variance * precision)
-        expected = (variance * gain * precision).sum(axis=-1, keepdims=True)
-        size = ((gain * own) ** 2).sum(axis=-1, keepdims=True) / (expected + 1e-9)
-        evened = own / (size + 1e-9) ** _FACE_EVENING
-        return np.stack([precision, precision * usual + evened], axis=-2)
+        usual = precision * self._shared
+        weights = (self._stranger / (1 + self._stranger * precision)) ** 2
+        found = (weights * (pull - usual) ** 2).sum(axis=-1, keepdims=True)
+        expected = (weights * precision * (1 + variance * precision)).sum(axis=-1, keepdims=True)
+        evening = (expected / (found + 1e-12)) ** _FACE_EVENING
+        return np.stack([precision, usual + (pull - usual) * evening], axis=-2)
 
 
 class Matcher(Generic[Key]):
