@@ -28,10 +28,10 @@ function(entry_point name module)
   configure_file(scripts/entry_point.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION lib/${PROJECT_NAME})
 endfunction()
-foreach(node body_tracker hand_segmentation h3df gesture_classifier action_classifier player)
+foreach(node body_tracker hand_segmentation h3df gesture_classifier action_classifier
+    reidentification visualizer hri_bridge player one_process)
   entry_point(${node} nodes.${node})
 endforeach()
-entry_point(reidentification nodes.reidentification)
 entry_point(depth-recognition cli.main)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/depth-recognition DESTINATION bin)
 

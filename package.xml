@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>depth_recognition</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>People, hands and gestures from a depth camera alone.</description>
   <maintainer email="maintainers@depth-recognition.example">depth_recognition maintainers</maintainer>
   <license>Apache-2.0</license>
@@ -17,6 +17,7 @@
   <depend>std_msgs</depend>
 
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -40,6 +41,7 @@
   <exec_depend>python3-sklearn</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-venv</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

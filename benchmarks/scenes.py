@@ -7,7 +7,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from depth_recognition.drawing import overlay
 from depth_recognition.hands.segmentation import HandSegmenter
 from depth_recognition.pipeline import Pipeline, Result
 from depth_recognition.recordings.opening import open_recording
@@ -15,11 +14,7 @@ from depth_recognition.recordings.opening import open_recording
 
 def contact_sheet(results: list[Result], path: Path) -> None:
     chosen = [results[i] for i in np.linspace(0, len(results) - 1, 20).astype(int)]
-    tiles = [
-        cv2.resize(overlay(r.frame, r.skeletons, r.hands, r.poses), (400, 300))
-        for r in chosen
-        if r.frame
-    ]
+    tiles = [cv2.resize(r.picture(), (400, 300)) for r in chosen if r.frame]
     path.parent.mkdir(parents=True, exist_ok=True)
     cv2.imwrite(str(path), np.vstack([np.hstack(tiles[row : row + 5]) for row in range(0, 20, 5)]))
 

@@ -86,7 +86,9 @@ def spotted(
     for index, (points, look) in enumerate(zip(places, looks.astype(np.float32), strict=True)):
         stamp = index * STEP
         if task.name == ACTION:
-            events = recognizer.update(stamp, [Body(Skeleton(1, points, np.ones(20)))], [look])
+            events = recognizer.update(
+                stamp, [Body(Skeleton(1, points, np.ones(20)))], {(0, model.taught.region): look}
+            )
         else:
             found = spotter.add(stamp, Trace(points.astype(np.float32), look[None]))
             events = [Gesture(*one[:4], points[0], "", 0, MOTION) for one in found]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,6 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.verdict import Verdict
-from depth_recognition.hands.hand import Hand
-from depth_recognition.hands.patches import PATCH
-from depth_recognition.identity.reidentifier import Presence
 from depth_recognition.sensing.frames import NO_RETURN, DepthFrame
 from depth_recognition.sensing.skeleton import BONES, Skeleton
 
@@ -28,32 +25,43 @@ _TRACK_COLOURS = (
     (255, 120, 160),
     (120, 120, 255),
 )
-_ACCEPTED, _UNKNOWN = (90, 240, 90), (220, 220, 220)
+_HAND_BOX = 0.25  # metres
+ACCEPTED_COLOUR, UNKNOWN_COLOUR = (90, 240, 90), (220, 220, 220)
 _CODECS = {".mp4": "mp4v", ".avi": "MJPG"}
+
+
+def track_colour(track_id: int) -> tuple[int, ...]:
+    """Blue, green and red, like the other colours here."""
+    return _TRACK_COLOURS[track_id % len(_TRACK_COLOURS)]
+
+
+@cache
+def _greys() -> np.ndarray:
+    """For each depth in millimetres: the nearer, the brighter."""
+    depths = np.arange(NO_RETURN + 1).clip(_NEAREST_MM, _FARTHEST_MM)
+    greys = 30 + 215 * np.log(_FARTHEST_MM / depths) / np.log(_FARTHEST_MM / _NEAREST_MM)
+    greys[[0, NO_RETURN]] = 0
+    return greys.astype(np.uint8)
 
 
 def overlay(
     frame: DepthFrame,
     skeletons: Sequence[Skeleton],
-    hands: Sequence[Hand],
-    poses: Sequence[Verdict],
-    caption: str = "",
-    people: Sequence[Presence] = (),
+    hands: Sequence[tuple[np.ndarray, Verdict]],
+    caption: str,
+    names: Mapping[int, str],
 ) -> np.ndarray:
     """A BGR picture of the depth with what was found in it. Doubtful bones are thin."""
-    nearness = np.log(_FARTHEST_MM / frame.depth.clip(_NEAREST_MM, _FARTHEST_MM)) / np.log(
-        _FARTHEST_MM / _NEAREST_MM
-    )
-    grey = np.where((frame.depth > 0) & (frame.depth < NO_RETURN), 30 + 215 * nearness, 0).astype(
-        np.uint8
-    )
+    grey = _greys().take(frame.depth)
     zoom = max(_LEAST_SIDE // max(grey.shape) + (max(grey.shape) < _LEAST_SIDE), 1)
-    image = cv2.cvtColor(grey.repeat(zoom, axis=0).repeat(zoom, axis=1), cv2.COLOR_GRAY2BGR)
+    image = cv2.cvtColor(
+        cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_NEAREST),
+        cv2.COLOR_GRAY2BGR,
+    )
     camera = frame.intrinsics.scaled(zoom, zoom)
-    texts: list[tuple[str, Sequence[int], tuple[int, ...]]] = [(caption, (6, 24), _ACCEPTED)]
-    names = {one.track_id: one.title for one in people}
+    texts: list[tuple[str, Sequence[int], tuple[int, ...]]] = [(caption, (6, 24), ACCEPTED_COLOUR)]
     for skeleton in skeletons:
-        colour = _TRACK_COLOURS[skeleton.track_id % len(_TRACK_COLOURS)]
+        colour = track_colour(skeleton.track_id)
         drawn = skeleton.joints[:, 2] > 0.1
         pixels = camera.project(np.where(drawn[:, None], skeleton.joints, 1)).astype(int)
         for a, b in BONES:
@@ -69,12 +77,12 @@ def overlay(
                 colour,
             )
         )
-    for hand, pose in zip(hands, poses, strict=True):
-        centre = camera.project(hand.position).astype(int)
-        colour = _ACCEPTED if pose.accepted else _UNKNOWN
+    for palm, pose in hands:
+        centre = camera.project(palm).astype(int)
+        colour = ACCEPTED_COLOUR if pose.accepted else UNKNOWN_COLOUR
         cv2.circle(image, centre.tolist(), 4, colour, -1, cv2.LINE_AA)
-        if hand.patch is not None:
-            half = round(PATCH.width / 2 * camera.fx / hand.position[2])
+        if pose.label is not None:
+            half = round(_HAND_BOX / 2 * camera.fx / palm[2])
             cv2.rectangle(image, (centre - half).tolist(), (centre + half).tolist(), colour, 2)
             name = f"{pose.label} {pose.confidence:.2f}" if pose.accepted else "?"
             texts.append((name, centre + np.array([-half, half + 20]), colour))

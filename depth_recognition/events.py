@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections import deque
-from collections.abc import Iterable, Mapping
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from depth_recognition.gestures.gesture import MOTION, Gesture
+from depth_recognition.gestures.gesture import MOTION, POSE, Gesture
+from depth_recognition.gestures.model_set import check_labels
 from depth_recognition.gestures.movements.vocabulary import STOP
 
 # An arm held out to show one of these is not asking anyone to stop.
 _NOT_A_PALM = ("fist", "point", "victory", "thumb_up", "thumb_down", "ok", "call_me")
 # What a taught motion may look like from afar.
-ONE_ARMED = ("wave", "come_here", "swipe_left", "swipe_right")
+_ONE_ARMED = ("wave", "come_here", "swipe_left", "swipe_right")
 _REMEMBERED = 32
 _STALE_NAMES = 1.0  # seconds
+
+
+def awaiting_motions(owners: Mapping[str, str]) -> Collection[str]:
+    """The shipped actions that wait to see whether a motion is reported."""
+    return _ONE_ARMED if MOTION in owners.values() else ()
 
 
 @dataclass
@@ -76,6 +82,35 @@ class Names:
     def put_on(self, stamp: float, events: Iterable[Gesture]) -> list[Gesture]:
         earlier = (names for at, names in reversed(self._heard) if 0 < stamp - at <= _STALE_NAMES)
         return named(events, next(earlier, {}))
+
+
+class Reporter:
+    """Lets through the wanted labels, each from the task that owns it, and names who made them."""
+
+    def __init__(self, owners: Mapping[str, str], wanted: Collection[str] = ()) -> None:
+        self.owners, self.names = owners, Names()
+        self._held: Counter[tuple[str, str, int]] = Counter()
+        self.want(wanted)
+
+    def want(self, labels: Collection[str]) -> None:
+        check_labels(labels, self.owners)
+        self._wanted = labels
+
+    def report(self, stamp: float, events: Iterable[Gesture]) -> list[Gesture]:
+        return self.names.put_on(stamp, filter(self._passes, events))
+
+    def _passes(self, event: Gesture) -> bool:
+        """A pose that was reported is released, even if the labels have changed since."""
+        if event.released:
+            passes = _identity(event) in self._held
+            self._held -= Counter([_identity(event)])
+            return passes
+        passes = self.owners.get(event.label) == event.task and event.label in (
+            self._wanted or self.owners
+        )
+        if passes and event.task == POSE:
+            self._held[_identity(event)] += 1
+        return passes
 
 
 def named(events: Iterable[Gesture], people: Mapping[int, tuple[str, float]]) -> list[Gesture]:

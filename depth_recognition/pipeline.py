@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
+from depth_recognition.drawing import overlay
 from depth_recognition.errors import InputError
-from depth_recognition.events import ONE_ARMED, Names, Referee
+from depth_recognition.events import Names, Referee, Reporter, awaiting_motions
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE, Gesture
-from depth_recognition.gestures.model_set import reported_labels
+from depth_recognition.gestures.model_set import label_owners
+from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.movements.actions import ActionRecognizer, ActionSettings
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.gestures.pose_model import PoseModel
@@ -20,7 +24,7 @@ from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
 from depth_recognition.identity.reidentifier import IdentityEvent, Presence, Reidentifier
 from depth_recognition.recordings.recording import Moment
-from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.skeleton import Skeleton
 
 
@@ -37,6 +41,12 @@ class Result:
     actions: list[Gesture] = field(default_factory=list)
     identity_events: list[IdentityEvent] = field(default_factory=list)
     people: list[Presence] = field(default_factory=list)
+
+    def picture(self, caption: str = "") -> np.ndarray:
+        """The frame with all this drawn on it, as BGR."""
+        hands = [(hand.position, pose) for hand, pose in zip(self.hands, self.poses, strict=True)]
+        titles = {one.track_id: one.title for one in self.people}
+        return overlay(self.frame or BLANK, self.skeletons, hands, caption, titles)
 
 
 class Perception:
@@ -68,7 +78,8 @@ class Perception:
 class Pipeline:
     """With `labels`, only events that have one of them are reported.
 
-    By default, `identity` names people from the user's gallery and never changes it.
+    By default, `taught` has the labels that the user taught live, and `identity` names people from
+    their gallery. It changes neither.
     """
 
     def __init__(
@@ -83,6 +94,7 @@ class Pipeline:
         actions: ActionSettings | None = None,
         labels: Collection[str] = (),
         identity: Reidentifier | None = None,
+        taught: UserModels | None = None,
     ) -> None:
         pose = pose_model or PoseModel.load()
         motion, action = (
@@ -90,11 +102,15 @@ class Pipeline:
             action_model or MovementModel.load(ACTION),
         )
         headers = {POSE: pose.header, MOTION: motion.header, ACTION: action.header}
-        self._reported, self._referee = reported_labels(headers, labels), Referee()
+        taught = taught or UserModels.load()
+        owners = label_owners(headers, taught.headers)
+        self._reporter, self._referee = Reporter(owners, labels), Referee()
         self._perception, self._stamp = Perception(bodies, hands), 0.0
         self._gestures = GestureRecognizer(pose, gestures, motion)
-        self._actions = ActionRecognizer(action, actions, ONE_ARMED if motion.taught else ())
-        self.identity, self._names = identity or Reidentifier(), Names()
+        self._actions = ActionRecognizer(action, actions)
+        self._gestures.add(taught)
+        self._actions.add(taught.action, awaiting_motions(owners))
+        self.identity = identity or Reidentifier()
 
     def process(self, moment: Moment) -> Result:
         """The next moment of a stream."""
@@ -104,7 +120,7 @@ class Pipeline:
         bodies = bodies_in(moment.frame, skeletons)
         events = self._settled(gestures, self._actions.update(stamp, bodies))
         identity_events, people = self.identity.update(stamp, bodies)
-        self._names.hear(stamp, people)
+        self._reporter.names.hear(stamp, people)
         return Result(
             stamp, moment.frame, skeletons, hands, poses, *events, identity_events, people
         )
@@ -115,7 +131,7 @@ class Pipeline:
         # Actions first: the poses that they are checked against are about to be released.
         actions = self._settled([], self._actions.finish())[1]
         gestures = self._settled(self._gestures.finish(), [])[0]
-        self._referee, self._names = Referee(), Names()
+        self._referee, self._reporter.names = Referee(), Names()
         self.identity.finish()
         return gestures + actions
 
@@ -148,10 +164,7 @@ class Pipeline:
         self, gestures: list[Gesture], actions: list[Gesture]
     ) -> tuple[list[Gesture], list[Gesture]]:
         gestures, actions = (
-            self._names.put_on(
-                self._stamp, (e for e in events if e.label in self._reported[e.task])
-            )
-            for events in (gestures, actions)
+            self._reporter.report(self._stamp, some) for some in (gestures, actions)
         )
         actions = [one for one in actions if self._referee.allows(self._stamp, one)]
         self._referee.hear(self._stamp, gestures)

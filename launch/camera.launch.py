@@ -4,51 +4,41 @@ from typing import Any
 
 from launch import LaunchDescription
 
-from depth_recognition.nodes.launching import Arguments, describe, stages, switch
+from depth_recognition.nodes.launching.arguments import Arguments, describe, switch
+from depth_recognition.nodes.launching.drivers import driver
+from depth_recognition.nodes.launching.processes import PACKAGE, Processes
+from depth_recognition.nodes.launching.transport import fast_dds_environment
+from depth_recognition.sensing.cameras import CameraSettings
 
 
 def build(arguments: Arguments) -> list[Any]:
-    depth = "/" + arguments["depth"].strip("/")
-    beside = depth.removesuffix("/compressedDepth").removesuffix("/compressed").rpartition("/")[0]
-    topics = {
-        "depth": depth,
-        "camera_info": "/" + (arguments["camera_info"] or f"{beside}/camera_info").strip("/"),
+    processes = Processes(arguments, skeleton_source=arguments["skeletons"])
+    preset = CameraSettings(processes.parameters["body_tracker"]["camera"]).preset
+    processes.topics = {
+        name: "/" + arguments[name].strip("/")
+        for name in ("depth", "camera_info")
+        if arguments[name]
     }
-    camera = {"intrinsics": arguments["intrinsics"]}
-    source = {"skeletons": arguments["skeletons"], "fixed_frame": arguments["fixed_frame"]}
-    identity = {"skeleton_source": arguments["skeletons"], "cameras": arguments["cameras"]}
-    return stages(
-        arguments,
-        topics,
-        {
-            "body_tracker": camera | source,
-            "hand_segmentation": camera,
-            "h3df": {},
-            "gesture_classifier": {},
-            "action_classifier": {},
-        }
-        | ({} if switch(arguments, "identity") is False else {"reidentification": identity}),
-    )
+    if not switch(arguments, "identity", True):
+        processes.stages = [name for name in processes.stages if name != "reidentification"]
+    processes.respawn = switch(arguments, "respawn", True)
+    processes.outside_driver = not switch(arguments, "driver")
+    if processes.outside_driver:
+        return processes.actions()
+    own = driver(preset, arguments["driver_model"], fast_dds_environment(processes.config))
+    return [own, *processes.actions()]
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(
-        {
-            "depth": ("/camera/depth/image_raw", "The depth topic: raw, or compressedDepth."),
-            "camera_info": ("", "Its CameraInfo; by default the camera_info beside it."),
-            "skeletons": ("", "Another tracker's topic: Azure Kinect's, ZED's, or /tf for OpenNI."),
-            "identity": (
-                "",
-                "false if another launch names this camera's people, or nobody should.",
-            ),
-            "cameras": (
-                "",
-                "Namespaces of other launches, separated by commas, to name people for.",
-            ),
-            "fixed_frame": (
-                "",
-                "A TF frame with z up, such as odom, for a moving or rolled camera.",
-            ),
-        },
-        build,
-    )
+    texts = {
+        "depth": "The depth topic, raw or compressed; by default the preset's, or the only one.",
+        "camera_info": "Its CameraInfo; by default the camera_info beside it.",
+        "driver": "true to start the preset's driver too.",
+        "driver_model": "For Orbbec's and ZED's drivers, such as femto_bolt or zed2i.",
+        "skeletons": "Another tracker's topic: Azure Kinect's, ZED's, or /tf for OpenNI.",
+        "fixed_frame": "A TF frame with z up, such as odom, for a moving or rolled camera.",
+        "identity": "false if another launch names this camera's people, or nobody should.",
+        "cameras": "Namespaces of other launches, separated by commas, to name people for.",
+        "respawn": "false to end the launch when a node ends.",
+    }
+    return describe(PACKAGE, texts, build)

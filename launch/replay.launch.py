@@ -1,13 +1,13 @@
-"""Play a recording through the nodes, and end with it."""
+"""Play a recording through the nodes, and end with it. It changes nothing that is stored."""
 
 from typing import Any
 
 from launch import LaunchDescription
 
-from depth_recognition.errors import InputError
-from depth_recognition.nodes.launching import Arguments, describe, node, stages, switch
+from depth_recognition.nodes.launching.arguments import Arguments, describe
+from depth_recognition.nodes.launching.processes import Processes
 
-_SWITCHES = ("loop", "lockstep", "ignore_joints")
+NAMESPACE = "depth_recognition_replay"  # where a live robot is not listening
 _FOREVER = 1e9
 
 
@@ -16,47 +16,32 @@ def build(arguments: Arguments) -> list[Any]:
     from depth_recognition.recordings.opening import open_recording
     from depth_recognition.recordings.recording import ReadSettings
 
-    player: dict[str, Any] = {
-        name: arguments[name] for name in ("recording", "depth_topic", "intrinsics")
-    }
-    player |= {name: switch(arguments, name) for name in _SWITCHES}
-    for name in ("rate", "start", "end", "fps"):
-        try:
-            player[name] = arguments[name] and float(arguments[name])
-        except ValueError:
-            raise InputError(f"{name} is {arguments[name]!r}; give a number") from None
-    running: dict[str, dict[str, Any]] = {
-        "hand_segmentation": {},
-        "h3df": {},
-        "gesture_classifier": {},
-        "action_classifier": {},
-        "reidentification": {"read_only": True},
-    }
-    reading = ReadSettings(ignore_joints=bool(player["ignore_joints"]))
-    if not open_recording(arguments["recording"], reading).has_joints:
-        running["body_tracker"] = {}
+    processes = Processes(arguments)
+    player = processes.parameters["player"]
+    player["stages"] = list(processes.stages)
+    reading = ReadSettings(ignore_joints=player["ignore_joints"])
+    if open_recording(player["recording"], reading).has_joints:
+        processes.stages = [name for name in processes.stages if name != "body_tracker"]
+    # The player has corrected the image already, and no live topic may be mixed in.
+    processes.set_for_stages(camera="", intrinsics="", mirrored=False, find_depth=False)
+    processes.set_for_stages(skeletons="", fixed_frame="", cameras="", read_only=True)
+    if arguments["namespace"] == NAMESPACE:
+        processes.parameters["hri_bridge"]["humans"] = "humans"
     if player["lockstep"]:
-        running["hand_segmentation"]["skeleton_timeout"] = _FOREVER
-        for name in ("gesture_classifier", "action_classifier", "reidentification"):
-            running[name]["camera_timeout"] = _FOREVER
-    return [*stages(arguments, {}, running), node("player", arguments, {}, **player)]
+        processes.set_for_stages(skeleton_timeout=_FOREVER, camera_timeout=_FOREVER)
+    return processes.actions("player")
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(
-        {
-            "recording": (None, "A ROS 2 or ROS 1 bag, a clip, or a folder of 16-bit PNGs."),
-            "rate": ("", "Times the recorded speed; 1 by default."),
-            "loop": ("", "true to start again at the end."),
-            "lockstep": (
-                "",
-                "true to drop no frame, and get the events of `depth-recognition run`.",
-            ),
-            "depth_topic": ("", "The depth topic of a bag that has several."),
-            "start": ("", "Seconds to skip from the first frame."),
-            "end": ("", "Seconds from the first frame to stop at."),
-            "fps": ("", "Frame rate of a folder of PNGs; 30 by default."),
-            "ignore_joints": ("", "true to track bodies even if joints were recorded."),
-        },
-        build,
-    )
+    texts = {
+        "recording": "A ROS 2 or ROS 1 bag, a clip, or a folder of 16-bit PNGs.",
+        "rate": "Times the recorded speed; 1 by default.",
+        "loop": "true to start again at the end.",
+        "lockstep": "true to drop no frame, and get the events of `depth-recognition run`.",
+        "depth_topic": "The depth topic of a bag that has several.",
+        "start": "Seconds to skip from the first frame.",
+        "end": "Seconds from the first frame to stop at.",
+        "fps": "Frame rate of a folder of PNGs; 30 by default.",
+        "ignore_joints": "true to track bodies even if joints were recorded.",
+    }
+    return describe(NAMESPACE, texts, build, required=("recording",))

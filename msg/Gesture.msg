@@ -17,3 +17,4 @@ bool released
 string release_reason
 string person                 # their name; empty unless they are recognised
 float64 person_confidence
+geometry_msgs/Vector3 direction  # for `point`, the unit vector of a ray from position; else zero

@@ -6,3 +6,4 @@ Skeleton skeleton             # its owner; a track_id of 0 means that no body wa
 # 96x96, row by row, 0.256 m wide: metres behind the palm, NaN off the hand.
 # Empty unless the hand is held up, clear of other things and within range.
 float32[] patch
+geometry_msgs/Vector3 direction  # in which a finger would point; zero if there is no patch

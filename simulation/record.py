@@ -3,83 +3,51 @@
 import argparse
 import csv
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import cv2
 import numpy as np
-from rosbags.rosbag2 import StoragePlugin, Writer
 from scipy.spatial.transform import Rotation
 
 from depth_recognition.gestures.gesture import ACTION, BOTH, POSE
-from depth_recognition.recordings.bags import message_types
+from depth_recognition.recordings.bag_writer import BagWriter, depth_messages, header_at, message
 from depth_recognition.recordings.clips import write_clip
+from depth_recognition.recordings.recording import Recording
 from depth_recognition.sensing.skeleton import JOINT_NAMES, SIDES
-from depth_recognition.sensing.stamps import split_stamp
 from simulation.hand_shapes import POSES
 from simulation.render import Camera
 from simulation.scenes import Shot
 from simulation.sensors import SENSORS, Sensor
 from simulation.stories import STORIES, Story
 
-FRAME_ID, FIXED_FRAME = "camera_depth_optical_frame", "odom"
+FIXED_FRAME = "odom"
 START = 1.0  # a stamp of zero means "unset" in ROS
 
 
 def write_bag(path: Path, shots: Iterable[tuple[Shot, Camera]]) -> None:
     """Writes compressedDepth, CameraInfo, the camera in /tf, and each person's true joints."""
-    store = message_types()
-
-    def new(kind: str, *values: Any) -> Any:
-        return store.types[kind.replace("/", "/msg/")](*values)
-
-    with Writer(path, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
-        connections: dict[str, Any] = {}
+    with BagWriter(path) as bag:
         for shot, camera in shots:
-            stamp = new("builtin_interfaces/Time", *split_stamp(START + shot.frame.stamp))
-            header, k = new("std_msgs/Header", stamp, FRAME_ID), camera.intrinsics.matrix
-            png = cv2.imencode(".png", shot.frame.depth, [cv2.IMWRITE_PNG_COMPRESSION, 9])[1]
-            placement = new(
+            stamp = START + shot.frame.stamp
+            placement = message(
                 "geometry_msgs/Transform",
-                new("geometry_msgs/Vector3", *camera.position),
-                new("geometry_msgs/Quaternion", *Rotation.from_matrix(camera.axes).as_quat()),
+                message("geometry_msgs/Vector3", *camera.position),
+                message("geometry_msgs/Quaternion", *Rotation.from_matrix(camera.axes).as_quat()),
             )
-            in_room = new("std_msgs/Header", stamp, FIXED_FRAME)
+            in_room = header_at(stamp, FIXED_FRAME), Recording.frame_id, placement
             messages = {
-                "/tf": new(
-                    "tf2_msgs/TFMessage",
-                    [new("geometry_msgs/TransformStamped", in_room, FRAME_ID, placement)],
-                ),
-                "/camera/depth/camera_info": new(
-                    "sensor_msgs/CameraInfo",
-                    *(header, camera.height, camera.width, "plumb_bob", np.zeros(5)),
-                    *(k.ravel(), np.eye(3).ravel(), np.c_[k, np.zeros(3)].ravel(), 0, 0),
-                    new("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False),
-                ),
-                "/camera/depth/image_raw/compressedDepth": new(
-                    "sensor_msgs/CompressedImage",
-                    *(
-                        header,
-                        "16UC1; compressedDepth png",
-                        np.r_[np.zeros(12, np.uint8), png.ravel()],
-                    ),
-                ),
+                "/tf": message(
+                    "tf2_msgs/TFMessage", [message("geometry_msgs/TransformStamped", *in_room)]
+                )
             }
+            messages |= depth_messages(replace(shot.frame, stamp=stamp), png_level=9)
             for number, joints in enumerate(shot.joints, 1):
-                points = [new("geometry_msgs/Point32", *joint) for joint in joints]
-                truth = new(
-                    "geometry_msgs/PolygonStamped", header, new("geometry_msgs/Polygon", points)
+                points = [message("geometry_msgs/Point32", *joint) for joint in joints]
+                truth = header_at(stamp), message("geometry_msgs/Polygon", points)
+                messages[f"/truth/person_{number}"] = message(
+                    "geometry_msgs/PolygonStamped", *truth
                 )
-                messages[f"/truth/person_{number}"] = truth
-            for topic, message in messages.items():
-                kind = message.__msgtype__
-                if topic not in connections:
-                    connections[topic] = writer.add_connection(topic, kind, typestore=store)
-                writer.write(
-                    connections[topic],
-                    stamp.sec * 10**9 + stamp.nanosec,
-                    store.serialize_cdr(message, kind),
-                )
+            bag.add(stamp, messages)
 
 
 def write_performances(path: Path, story: Story, offset: float) -> None:

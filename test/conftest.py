@@ -1,10 +1,13 @@
+import json
 import os
+import signal
 import tempfile
 
 import pytest
 from helpers import DEMO, SHARED, performances
 from hypothesis import settings
 
+from depth_recognition.cli.main import main
 from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.recordings.opening import open_recording
@@ -15,6 +18,8 @@ os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 60)
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
+# Started in a shell's background, we and our children would ignore it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -54,3 +59,38 @@ def data(held, tmp_path_factory):
         write_clip(folder / label / "late_1.NPZ", held[pose][7:])
         (folder / label / "notes.txt").write_text("a stray file")
     return folder
+
+
+@pytest.fixture(scope="session")
+def palm(demo_results):
+    """A frame of the demo's open palm, and the skeleton of whoever shows it."""
+    result = next(result for result in demo_results if result.gestures)
+    return result.frame, result.hands[0].skeleton
+
+
+@pytest.fixture
+def call(capsys):
+    """The command in this process: its JSON lines, or its error."""
+
+    def run(*arguments):
+        status = main([*map(str, arguments), "--json"])
+        out, error = capsys.readouterr()
+        return error if status else [json.loads(line) for line in out.splitlines()]
+
+    return run
+
+
+@pytest.fixture
+def graph(tmp_path):
+    pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one up")
+    from graph import running_graph
+
+    with running_graph(tmp_path) as running:
+        yield running
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture
+def own_data_folder(tmp_path, monkeypatch, demo_results):
+    """After `demo_results`, which must not see what a test teaches."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))

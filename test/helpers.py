@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from depth_recognition.recordings.bags import message_types
+from depth_recognition.recordings.message_types import message_types
 from depth_recognition.sensing.frames import Intrinsics
 
 ROOT = Path(__file__).parents[1]
@@ -59,7 +59,7 @@ def image(pixels, encoding, padding=0):
     )
 
 
-def write_bag(path, topics, storage="mcap", camera=CAMERA):
+def write_bag(path, topics, storage="mcap", camera=CAMERA, terms=(0.0,) * 5):
     """`topics` maps each name to its `image`s; one that ends in camera_info describes them."""
     from rosbags import rosbag1, rosbag2
 
@@ -89,7 +89,7 @@ def write_bag(path, topics, storage="mcap", camera=CAMERA):
                     roi = types["sensor_msgs/msg/RegionOfInterest"](0, 0, 0, 0, False)
                     fields = (
                         "",
-                        np.zeros(5),
+                        np.array(terms, float),
                         camera.matrix.ravel(),
                         np.zeros(9),
                         np.zeros(12),

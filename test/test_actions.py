@@ -7,7 +7,7 @@ from puppet import Puppet, from_a_moving_robot, moments
 from depth_recognition.errors import InputError
 from depth_recognition.events import Referee, named
 from depth_recognition.gestures.gesture import Gesture
-from depth_recognition.gestures.model_set import reported_labels
+from depth_recognition.gestures.model_set import label_owners
 from depth_recognition.gestures.movements.methods import METHODS
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.models.files import ModelFile
@@ -147,9 +147,9 @@ def test_a_damaged_model_and_an_endless_example_are_refused(model, tmp_path):
 
 def test_a_taught_label_leaves_its_shipped_task():
     headers = {"motion": {"labels": ["wave"]}, "action": {"base_labels": ["wave", "clap"]}}
-    assert reported_labels(headers, ()) == {"motion": {"wave"}, "action": {"clap"}}
+    assert label_owners(headers, {}) == {"wave": "motion", "clap": "action"}
     with pytest.raises(InputError, match="wave is taught as both"):
-        reported_labels(headers | {"pose": {"labels": ["wave"]}}, ())
+        label_owners(headers | {"pose": {"labels": ["wave"]}}, {})
 
 
 def test_the_referee_drops_only_actions_that_a_hand_contradicts():

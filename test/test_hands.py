@@ -6,6 +6,7 @@ from helpers import CAMERA, demo_truth, performances
 
 from depth_recognition.hands.owners import arms_of
 from depth_recognition.hands.patches import PATCH, cut_hand
+from depth_recognition.hands.pointing import finger_direction
 from depth_recognition.hands.segmentation import HandSegmenter
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.sensing.frames import DepthFrame
@@ -131,3 +132,16 @@ def test_only_a_hand_that_is_held_up_counts_as_shown(palm, counts):
         [Skeleton.from_named(1, ["head", "neck", "pelvis", "left_elbow", "left_hand"], joints)]
     )
     assert arm.holds_up(arm.hand) == counts
+
+
+def test_a_finger_gives_its_direction():
+    patch = np.full((96, 96), np.nan, np.float32)
+    patch[34:62, 20:62] = 0
+    patch[45:51, 62:90] = -np.arange(28) * 0.001
+    ahead, wrist = np.array([0, 0, 1.0]), np.array([-0.07, 0, 0])
+    np.testing.assert_allclose(
+        finger_direction(patch, ahead, wrist, 0.0), (0.96, 0, -0.27), atol=0.1
+    )
+    np.testing.assert_allclose(
+        finger_direction(patch, ahead, wrist, np.pi / 2), (0, 0.96, -0.27), atol=0.1
+    )

@@ -1,16 +1,12 @@
-import os
-import subprocess
-import sys
-from dataclasses import fields
-
 import numpy as np
 import pytest
 
 pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one up")
 
 import yaml
+from ament_index_python import has_resource
 from geometry_msgs.msg import Quaternion, TransformStamped, Vector3
-from graph import Driver, running_graph
+from graph import Driver, build_stand_in
 from helpers import DEMO, ROOT, command, json_lines, performances
 from puppet import Puppet
 from std_msgs.msg import Header
@@ -19,7 +15,11 @@ from tf2_ros import StaticTransformBroadcaster
 from visualization_msgs.msg import Marker, MarkerArray
 
 from depth_recognition.gestures.movements.model import MovementModel
-from depth_recognition.nodes.conversions import point_message, read_gesture, read_skeleton
+from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.h3df.descriptor import H3DFSettings
+from depth_recognition.nodes.messages.basics import point_message
+from depth_recognition.nodes.messages.events import read_gesture
+from depth_recognition.nodes.messages.skeletons import read_skeleton
 from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.recordings.opening import open_recording
@@ -29,27 +29,17 @@ from depth_recognition.sensing.skeleton import JOINT_NAMES
 from depth_recognition.sensing.stamps import header_seconds
 
 
-@pytest.fixture
-def graph(tmp_path):
-    with running_graph(tmp_path) as running:
-        yield running
-    assert "Traceback" not in running.log, running.log
-
-
-@pytest.fixture(scope="module")
-def palm(demo_results):
-    """A frame of the demo's open palm, and the skeleton of whoever shows it."""
-    result = next(result for result in demo_results if result.gestures)
-    return result.frame, result.hands[0].skeleton
-
-
 def fields_of(event):
     return event.event, event.track_id, event.person, event.confidence, event.stranger_id
 
 
 def assert_same_events(graph, results, topic):
     def facts(stamp, event):
-        return vars(event) | {"stamp": stamp, "position": event.position.tolist()}
+        return vars(event) | {
+            "stamp": stamp,
+            "position": event.position.tolist(),
+            "direction": event.direction.tolist(),
+        }
 
     live = [facts(header_seconds(e.header), read_gesture(e)) for e in graph.heard[topic]]
     offline = [facts(result.stamp, e) for result in results for e in getattr(result, topic)]
@@ -59,8 +49,12 @@ def assert_same_events(graph, results, topic):
     ]
 
 
-def test_lockstep_gives_exactly_the_offline_events(graph, demo_results):
-    graph.launch("replay.launch.py", recording=DEMO, lockstep="true", rate=100)
+@pytest.mark.parametrize("dds", ["rmw_fastrtps_cpp", "rmw_cyclonedds_cpp"])
+def test_lockstep_gives_exactly_the_offline_events(graph, demo_results, dds, monkeypatch):
+    if not has_resource("packages", dds):
+        pytest.skip(f"{dds} is not installed")
+    monkeypatch.setenv("RMW_IMPLEMENTATION", dds)
+    graph.launch("replay.launch.py", recording=DEMO, one_process="false", lockstep="true", rate=100)
     assert graph.finish() == 0
     assert len(graph.heard["gestures"]) == 6
     assert graph.heard["actions"][-1].label == "wave"
@@ -185,22 +179,22 @@ def test_a_live_camera_that_misbehaves(graph, palm):
     assert graph.heard["gestures"][-1].track_id > 0
 
 
-def test_missing_intrinsics_and_mismatched_descriptors_are_named(graph, palm, tmp_path):
-    from depth_recognition.gestures.pose_model import PoseModel
-    from depth_recognition.h3df.descriptor import H3DFSettings
-
+def test_mismatched_descriptors_are_named(graph, palm, tmp_path):
     model = PoseModel.load()
-    PoseModel(model.onnx, model.base_labels, H3DFSettings(rings=3)).save(tmp_path / "other")
-    settings = {
-        "/**/h3df": {"ros__parameters": {"pose_model": str(tmp_path / "other")}},
-        "/**/hand_segmentation": {
-            "ros__parameters": {"intrinsics": "575, 575, 319.5, 239.5", "max_range": 2}
-        },
-    }
+    settings = {}
+    for node, rings in (("h3df", 3), ("gesture_classifier", 5)):
+        PoseModel(model.onnx, model.base_labels, H3DFSettings(rings=rings)).save(tmp_path / node)
+        settings[f"/**/{node}"] = {"ros__parameters": {"pose_model": str(tmp_path / node)}}
     (tmp_path / "mine.yaml").write_text(yaml.safe_dump(settings))
     driver = Driver(graph, with_info=False)
-    graph.launch("camera.launch.py", depth=driver.topic, params_file=tmp_path / "mine.yaml")
-    driver.show(palm[0], lambda: "no intrinsics" in graph.log and '"rings":3' in graph.log)
+    graph.launch(
+        "camera.launch.py",
+        depth=driver.topic,
+        params_file=tmp_path / "mine.yaml",
+        intrinsics="575, 575, 319.5, 239.5",
+        stages="hand_segmentation,h3df,gesture_classifier",
+    )
+    driver.show(palm[0], lambda: '"rings":3' in graph.log and graph.heard["hands"])
     assert graph.heard["hands"][-1].hands[0].patch  # found with no skeletons at all
     assert not graph.heard["poses"]
 
@@ -214,8 +208,9 @@ def test_a_fixed_frame_rights_a_camera_on_its_side(graph, palm):
     graph.launch("camera.launch.py", depth=driver.topic, fixed_frame="odom")
     driver.show(
         DepthFrame(np.rot90(palm[0].depth), Intrinsics(575, 575, 239.5, 319.5)),
-        lambda: len(graph.heard["poses"]) > 15,
+        lambda: len(graph.heard["poses"]) > 15 and graph.events(),
     )
+    assert graph.events() == [("open_palm", "")]
     assert sorted(one.posture for one in graph.heard["skeletons"][-1].skeletons) == [
         "sitting",
         "standing",
@@ -267,26 +262,8 @@ def openni(graph, driver, skeleton, _):
     return "/tf", send
 
 
-def zed(graph, driver, skeleton, folder):
-    """Builds a stand-in for zed_msgs, with the fields that the driver documents."""
-    source, prefix = ROOT / "test/zed_msgs", folder / "install/zed_msgs"
-    build = [
-        "-m",
-        "colcon",
-        "build",
-        "--paths",
-        source,
-        "--cmake-args",
-        f"-DPython3_EXECUTABLE={sys.executable}",
-    ]
-    subprocess.run([sys.executable, *build], cwd=folder, check=True, capture_output=True)
-    site = str(next(prefix.glob("**/zed_msgs/__init__.py")).parents[1])
-    for name, path in (
-        ("PYTHONPATH", site),
-        ("AMENT_PREFIX_PATH", prefix),
-        ("LD_LIBRARY_PATH", prefix / "lib"),
-    ):
-        os.environ[name] += f":{path}"
+def zed(graph, driver, skeleton, build):
+    build("zed_msgs")
     points = [
         UPRIGHT.outward(skeleton[name]).tolist()
         for name in [
@@ -297,10 +274,7 @@ def zed(graph, driver, skeleton, folder):
             *["left_hand", "right_hand"] * 28,
         ]
     ]
-    # The new libraries load only in a new process.
-    graph.helpers.append(
-        subprocess.Popen([sys.executable, source / "stand_in.py", graph.namespace, str(points)])
-    )
+    graph.start(ROOT / "test/zed_msgs/stand_in.py", graph.namespace, points)
     trigger = graph.node.create_publisher(Header, "zed_trigger", 1)
     return f"{graph.namespace}/outside", lambda: trigger.publish(
         driver.header("zed_left_camera_frame")
@@ -311,16 +285,16 @@ def zed(graph, driver, skeleton, folder):
 def test_an_outside_tracker_owns_the_hand_and_hands_flow_without_it(
     graph, palm, tracker, tmp_path, monkeypatch
 ):
-    for name in ("PYTHONPATH", "AMENT_PREFIX_PATH", "LD_LIBRARY_PATH"):
-        monkeypatch.setenv(name, os.environ[name])
     (frame, skeleton), driver, hands = palm, Driver(graph), graph.heard["hands"]
-    topic, send = tracker(graph, driver, skeleton, tmp_path)
+    topic, send = tracker(
+        graph, driver, skeleton, lambda package: build_stand_in(package, tmp_path, monkeypatch)
+    )
     graph.launch("camera.launch.py", depth=driver.topic, skeletons=topic)
 
     def owner():
         return hands[-1].hands[0].skeleton.track_id if hands else None
 
-    driver.show(frame, graph.events)
+    driver.show(frame, lambda: graph.events() and "no skeletons from" in graph.log)
     assert owner() == 0
     graph.until(lambda: owner() == 5, meanwhile=lambda: (driver.send(frame), send()))
     assert hands[-1].hands[0].side == "right"
@@ -330,47 +304,8 @@ def test_an_outside_tracker_owns_the_hand_and_hands_flow_without_it(
     driver.show(frame, lambda: owner() == 0)
 
 
-def test_the_config_file_lists_every_parameter_at_its_default():
-    from depth_recognition.nodes import (
-        action_classifier,
-        body_tracker,
-        classifier,
-        gesture_classifier,
-        h3df,
-        hand_segmentation,
-        player,
-        reidentification,
-    )
-    from depth_recognition.nodes.depth_input import CameraSettings
-    from depth_recognition.settings import Settings
-
-    config = yaml.safe_load((ROOT / "config/depth_recognition.yaml").read_text())
-    for module in (
-        body_tracker,
-        action_classifier,
-        gesture_classifier,
-        h3df,
-        hand_segmentation,
-        player,
-        reidentification,
-    ):
-        shared = vars(classifier) if hasattr(module, "ClassifierNode") else {}
-        kinds = [
-            kind
-            for kind in (vars(module) | shared).values()
-            if isinstance(kind, type) and issubclass(kind, Settings)
-        ]
-        kinds += [CameraSettings] * hasattr(module, "DepthInput")
-        defaults = {
-            field.name: "" if field.default == () else field.default
-            for kind in kinds
-            for field in fields(kind)
-        }
-        assert config[f"/**/{module.__name__.split('.')[-1]}"]["ros__parameters"] == defaults
-
-
 def test_a_broken_params_file_fails_the_launch_by_name(graph, tmp_path):
-    (tmp_path / "mine.yaml").write_text("/**/h3df:\n  ros__parameters:\n    pose_model:\n")
+    (tmp_path / "mine.yaml").write_text("/**/h3df:\n  ros__parameters:\n    pose_modle: x\n")
     graph.launch("camera.launch.py", params_file=tmp_path / "mine.yaml")
     assert graph.finish() != 0
-    assert "check the params_file's YAML" in graph.log
+    assert "is it pose_model?" in graph.log

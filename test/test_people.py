@@ -10,7 +10,6 @@ from helpers import DEMO, command, json_lines
 from stand_ins import walk
 
 from depth_recognition.bodies.crops import bodies_in
-from depth_recognition.cli.main import main
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.sensing.skeleton import JOINT_NAMES
 
@@ -31,18 +30,6 @@ def gallery(visits):
     (record,) = json_lines("train", "identity", visits / "data", "-o", visits / "gallery")
     assert record["labels"] == [NAME]
     return visits / "gallery"
-
-
-@pytest.fixture
-def call(capsys):
-    """The command in this process: its JSON lines, or its error."""
-
-    def run(*arguments):
-        status = main([*map(str, arguments), "--json"])
-        out, error = capsys.readouterr()
-        return error if status else [json.loads(line) for line in out.splitlines()]
-
-    return run
 
 
 def test_predict_knows_the_visitor_and_finds_nobody_in_an_empty_clip(call, gallery, visits, demo):
@@ -93,20 +80,16 @@ def test_people_keeps_the_data_folders_gallery(call, gallery, visits, tmp_path, 
     assert "not a gallery" in call("people", "export", visits / "return.npz")
 
 
-@pytest.fixture
-def graph(tmp_path):
-    pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one up")
-    from graph import running_graph
-
-    with running_graph(tmp_path) as running:
-        yield running
-    assert "Traceback" not in running.log, running.log
-
-
 def test_names_reach_events_alike_live_and_offline(graph, call, gallery):
     before = gallery.read_bytes()
     offline = call("run", DEMO, "--model", gallery)
-    graph.launch("replay.launch.py", recording=DEMO, model=gallery, lockstep="true", rate=100)
+    graph.launch(
+        "replay.launch.py",
+        recording=DEMO,
+        model=gallery,
+        lockstep="true",
+        rate=100,
+    )
     assert graph.finish() == 0
     for topic, keys in (
         ("gestures", ("label", "person", "person_confidence")),
@@ -128,7 +111,9 @@ def test_enrolling_on_one_camera_names_on_another(graph, demo_results, tmp_path)
     from std_msgs.msg import Header
 
     from depth_recognition import msg
-    from depth_recognition.nodes.conversions import bodies_message, skeletons_message, time_message
+    from depth_recognition.nodes.messages.basics import time_message
+    from depth_recognition.nodes.messages.images import bodies_message
+    from depth_recognition.nodes.messages.skeletons import skeletons_message
     from depth_recognition.nodes.stage import LATEST
     from depth_recognition.srv import EnrolPerson
 
@@ -153,12 +138,7 @@ def test_enrolling_on_one_camera_names_on_another(graph, demo_results, tmp_path)
         publisher.publish(bodies_message(skeletons, bodies_in(result.frame, nearest)))
 
     def people(*arguments):
-        line = [sys.executable, "-m", "depth_recognition.cli", "people", *arguments]
-        line += ["--namespace", graph.namespace, "--json"]
-        child = subprocess.Popen(line, stdout=-1, stderr=-1, text=True, cwd=tmp_path)
-        graph.helpers.append(child)
-        graph.until(lambda: child.poll() is not None, meanwhile=lambda: show(here))
-        return child.communicate()
+        return graph.command("people", *arguments, meanwhile=lambda: show(here))
 
     graph.until(lambda: graph.heard["people"], meanwhile=lambda: show(here))
     out, hints = people("enrol", NAME, "--seconds", "5")

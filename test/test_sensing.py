@@ -5,13 +5,13 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-from helpers import CAMERA, image
+from helpers import image
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from depth_recognition.errors import InputError
-from depth_recognition.sensing.encodings import camera_intrinsics, decode_depth
+from depth_recognition.sensing.encodings import decode_depth
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
 from depth_recognition.sensing.sampling import Window, coarse_view, from_window, to_window
 from depth_recognition.sensing.stamps import join_stamp, split_stamp
@@ -90,15 +90,6 @@ def test_any_rvl_stream_decodes_or_is_refused(stream):
 def test_bad_images_are_refused_by_cause(message, cause):
     with pytest.raises(InputError, match=cause):
         decode_depth(message)
-
-
-def test_camera_info_is_scaled_to_a_decimated_image():
-    info = SimpleNamespace(k=CAMERA.matrix.ravel(), width=640, height=480)
-    assert camera_intrinsics(info, 320, 240) == Intrinsics(287.5, 287.5, 159.5, 119.5)
-    with pytest.raises(InputError, match="640x480 but the depth is 640x360"):
-        camera_intrinsics(info, 640, 360)
-    with pytest.raises(InputError, match="calibrate"):
-        camera_intrinsics(SimpleNamespace(k=[0] * 9, width=640, height=480), 640, 480)
 
 
 @pytest.mark.parametrize(("focal", "distance"), [(575, 0.6), (575, 2.0), (300, 1.0)])

@@ -15,7 +15,7 @@ from depth_recognition.bodies.inputs import onto_surface
 from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.bodies.tracks import TRUNK, Track
 from depth_recognition.sensing.frames import BLANK, DepthFrame
-from depth_recognition.sensing.placement import UPRIGHT, Placement
+from depth_recognition.sensing.placement import UPRIGHT, Placement, rolled
 from depth_recognition.sensing.sampling import coarse_view
 from depth_recognition.sensing.skeleton import JOINT, NO_TRACK, POSTURES, Skeleton
 from depth_recognition.settings import Settings, setting
@@ -63,8 +63,9 @@ class BodyTracker:
         self._estimator.estimate(BLANK, [onto_surface(BLANK, np.ones(3))], UPRIGHT.down)
         snap_hands(BLANK, np.ones((len(JOINT), 3)), np.ones(len(JOINT)))
 
-    def track(self, frame: DepthFrame, camera: Placement = UPRIGHT) -> list[Skeleton]:
+    def track(self, frame: DepthFrame, camera: Placement | None = None) -> list[Skeleton]:
         """The people in view. `camera` places the optical frame in a fixed one with z up."""
+        camera = camera or rolled(frame.roll)
         if frame.stamp < self._stamp:
             self.reset()
         stamp = self._stamp = frame.stamp

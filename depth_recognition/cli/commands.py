@@ -13,6 +13,7 @@ from depth_recognition.cli.terminal import check_output, progress, reading, say
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.gesture import ACTION, MOTION, TASKS
 from depth_recognition.gestures.model_set import ModelSettings
+from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.gestures.pose_model import PoseModel
 from depth_recognition.identity.gallery import split_off_gallery
@@ -42,6 +43,7 @@ def run(options: Namespace) -> None:
         motion_model=MovementModel.load(MOTION, models.motion_model),
         action_model=MovementModel.load(ACTION, models.action_model),
         labels=options.labels,
+        taught=UserModels() if options.no_taught else None,
         identity=Reidentifier(registry, IdentitySettings(skeleton_source=options.skeleton_source)),
     )
     recording = open_recording(options.recording, reading(options))
@@ -58,17 +60,7 @@ def run(options: Namespace) -> None:
                 say(options, record, f"{result.stamp:.2f} s  {text}")
             if video and result.frame:
                 caption = str([caption, *result.gestures, *result.actions][-1])
-                video.add(
-                    drawing.overlay(
-                        result.frame,
-                        result.skeletons,
-                        result.hands,
-                        result.poses,
-                        caption,
-                        result.people,
-                    ),
-                    result.stamp,
-                )
+                video.add(result.picture(caption), result.stamp)
 
 
 def inspect(options: Namespace) -> None:

@@ -8,8 +8,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from depth_recognition.cli import people
+from depth_recognition.cli import people, teach
 from depth_recognition.errors import InputError
+from depth_recognition.sensing.cameras import PRESETS
 
 _METHODS = ("default", "paper", "paper-svm", "paper-dense", "paper-hog", "paper-even")
 _RECORDING = "a ROS 2 or ROS 1 bag, a clip, or a folder of 16-bit PNGs"
@@ -34,6 +35,21 @@ def _parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
     common.add_argument("--json", action="store_true", help="print one JSON object a line")
     reading = common.add_argument_group("reading recordings")
+    reading.add_argument("--camera", default="", metavar="PRESET", help=", ".join(PRESETS))
+    reading.add_argument("--mirrored", action="store_true", help="the image is a mirror image")
+    reading.add_argument(
+        "--roll",
+        type=float,
+        default=0.0,
+        metavar="DEGREES",
+        help="of the camera, clockwise from behind",
+    )
+    reading.add_argument(
+        "--distortion",
+        choices=["auto", "correct", "ignore"],
+        default="auto",
+        help="of a bag's CameraInfo",
+    )
     reading.add_argument(
         "--depth-topic", default="", metavar="TOPIC", help="for a bag that has several"
     )
@@ -129,6 +145,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--labels", type=_names, default=[], metavar="A,B", help="report only these")
     run.add_argument(
+        "--no-taught", action="store_true", help="leave out the labels that were taught live"
+    )
+    run.add_argument(
         "--topics",
         type=_names,
         metavar="A,B",
@@ -141,6 +160,8 @@ def _parser() -> argparse.ArgumentParser:
     inspect = command("inspect", "say what is usable in a recording")
     inspect.add_argument("recording", metavar="RECORDING", help=_RECORDING)
 
+    summary = "teach a running system a pose, motion or action; list and remove them"
+    teach.add_arguments(commands.add_parser("teach", help=summary, description=summary))
     summary = "list, enrol, rename, forget, export and import people"
     people.add_arguments(commands.add_parser("people", help=summary, description=summary))
     return parser
@@ -153,8 +174,10 @@ def _module(options: argparse.Namespace) -> str:
 
         named = options.model == "identity" and not Path(options.model).is_file()
         return "identity" if named or is_gallery(options.model) else "learning"
+    if options.command in ("people", "teach"):
+        return options.command
     if "task" not in options:
-        return "people" if options.command == "people" else "commands"
+        return "commands"
     if options.background and options.task != "identity":
         raise InputError(f"--background is for identity; leave it out for {options.task}")
     return "identity" if options.task == "identity" else "learning"

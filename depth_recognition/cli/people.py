@@ -6,10 +6,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from depth_recognition.cli.running import client
 from depth_recognition.errors import InputError
 from depth_recognition.user_data import checked_name
 
-_NAMESPACE = "depth_recognition"
 _VERBS = {
     "list": ("show who is enrolled", []),
     "enrol": ("enrol the person in view of a running system", ["name"]),
@@ -56,7 +56,7 @@ def people(options: Namespace) -> None:
     name = checked_name(options.name) if "name" in options else ""
     if verb == "enrol" and not 0 <= options.track < 2**32:
         raise InputError(f"there is no track {options.track}; see the `people` topic")
-    store: Any = _client(options.namespace or _NAMESPACE) if remote else Gallery(options.gallery)
+    store: Any = _Remote(options.namespace) if remote else Gallery(options.gallery)
     if verb == "list":
         local = store.required() if options.gallery else store
         entries = store.entries() if remote else local.read().entries()
@@ -66,7 +66,8 @@ def people(options: Namespace) -> None:
         if not entries and not options.json:
             print("nobody is enrolled; see `depth-recognition people enrol --help`")
     elif verb == "enrol":
-        result = store.enrol(name, options.track, options.seconds, _Hints())
+        goal = {"name": name, "track_id": options.track, "seconds": options.seconds}
+        result = store.client.pursue("Enrol", "enrol", _Hints(), **goal)
         say(options, {"enrolled": name, "missing": list(result.missing)}, result.message)
     elif verb == "rename":
         store.rename(name, new_name := checked_name(options.new_name))
@@ -93,12 +94,21 @@ class _Hints:
         self._last = text
 
 
-def _client(namespace: str) -> Any:
-    try:
-        from depth_recognition.nodes.people_client import PeopleClient
-    except ImportError:
-        raise InputError(
-            "this needs ROS 2; source the workspace that runs the nodes, or enrol from recordings "
-            "with `depth-recognition train identity`"
-        ) from None
-    return PeopleClient(namespace)
+class _Remote:
+    """A running node's gallery."""
+
+    def __init__(self, namespace: str) -> None:
+        otherwise = "enrol from recordings with `depth-recognition train identity`"
+        self.client = client(namespace, "reidentification", otherwise)
+
+    def entries(self) -> list[Any]:
+        from depth_recognition.identity.gallery import Entry
+
+        people = self.client.call("ListPeople", "list_people").people
+        return [Entry(one.name, one.enrolments, one.learned, list(one.cues)) for one in people]
+
+    def rename(self, name: str, new_name: str) -> None:
+        self.client.call("RenamePerson", "rename_person", name=name, new_name=new_name)
+
+    def forget(self, name: str) -> None:
+        self.client.call("ForgetPerson", "forget_person", name=name)

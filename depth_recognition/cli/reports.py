@@ -105,4 +105,8 @@ def _located(one: Presence | IdentityEvent) -> Record:
 
 
 def _gesture(gesture: Gesture) -> Record:
-    return vars(gesture) | {"position": _point(gesture.position), "released": gesture.released}
+    return vars(gesture) | {
+        "position": _point(gesture.position),
+        "direction": _point(gesture.direction),
+        "released": gesture.released,
+    }

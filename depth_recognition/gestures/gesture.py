@@ -1,13 +1,13 @@
 """The event that every gesture task reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from depth_recognition.sensing.skeleton import NO_TRACK, SIDES
 
 POSE, MOTION, ACTION = TASKS = ("pose", "motion", "action")
-BOTH = "both"
+BOTH, POINT = "both", "point"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class Gesture:
     release_reason: str = ""
     person: str = ""
     person_confidence: float = 0.0
+    direction: np.ndarray = field(default_factory=lambda: np.zeros(3))  # of a `point`
 
     @property
     def released(self) -> bool:

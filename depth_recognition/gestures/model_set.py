@@ -1,4 +1,4 @@
-"""The models of all tasks together: their files, what they need, and who reports which label."""
+"""The models of all tasks together: their files, and who reports which label."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from typing import Any
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.gesture import MOTION, TASKS
-from depth_recognition.h3df.descriptor import H3DFSettings
-from depth_recognition.h3df.regions import HAND, Region
+from depth_recognition.gestures.user_labels import UserLabels
 from depth_recognition.models.files import ModelFile
 from depth_recognition.settings import Settings, setting
 
@@ -23,6 +22,7 @@ class ModelSettings(Settings):
     pose_model: str = setting("", f"{_FROM_TRAIN} pose`; empty for the shipped one.")
     motion_model: str = setting("", f"{_FROM_TRAIN} motion`; empty for no motions.")
     action_model: str = setting("", f"{_FROM_TRAIN} action`; empty for the shipped one.")
+    taught: bool = setting(True, "Add the labels that were taught live.")
 
     @classmethod
     def of(cls, paths: Iterable[str]) -> ModelSettings:
@@ -34,7 +34,7 @@ class ModelSettings(Settings):
                 raise InputError(f"{path} is a model for {task}; give one for {', '.join(TASKS)}")
             if found.setdefault(f"{task}_model", path) != path:
                 raise InputError(f"there is more than one model for {task}; give one")
-        return cls(**found)
+        return cls(**found)  # type: ignore[arg-type]
 
     def headers(self) -> dict[str, Header]:
         paths = {task: getattr(self, f"{task}_model") for task in TASKS}
@@ -43,21 +43,17 @@ class ModelSettings(Settings):
             for task, path in paths.items()
         }
 
+    def user_headers(self) -> dict[str, dict]:
+        return UserLabels().headers() if self.taught else {}
+
 
 @dataclass(frozen=True)
 class LabelSettings(Settings):
     labels: tuple[str, ...] = setting((), "Report only these labels; empty for all.")
 
 
-def region_of(header: Header) -> Region | None:
-    """What a model needs from the H3DF stage."""
-    if "descriptor" not in header:
-        return None
-    return Region(header.get("region", HAND), H3DFSettings(**header["descriptor"]))
-
-
-def reported_labels(headers: Mapping[str, Header], wanted: Collection[str]) -> dict[str, set[str]]:
-    """For each task, the labels that it reports. One that is taught leaves its shipped task."""
+def label_owners(headers: Mapping[str, Header], user: Mapping[str, Header]) -> dict[str, str]:
+    """The task of each label. One that is taught leaves its shipped task."""
     owners = {
         label: task for task, header in headers.items() for label in header.get("base_labels", ())
     }
@@ -68,9 +64,11 @@ def reported_labels(headers: Mapping[str, Header], wanted: Collection[str]) -> d
                 raise InputError(
                     f"{label} is taught as both {taught[label]} and {task}; rename one of them"
                 )
-    owners |= taught
+    return owners | taught | {label: task for task in user for label in user[task]["labels"]}
+
+
+def check_labels(wanted: Collection[str], owners: Collection[str]) -> None:
     if unknown := set(wanted) - set(owners):
         raise InputError(
             f"no model has the label {min(unknown)}; choose among {', '.join(sorted(owners))}"
         )
-    return {task: {one for one in wanted or owners if owners[one] == task} for task in headers}

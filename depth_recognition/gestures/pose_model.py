@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,11 @@ from depth_recognition.errors import InputError
 from depth_recognition.gestures.classifiers import Classifier
 from depth_recognition.gestures.gesture import POSE
 from depth_recognition.gestures.pose_methods import METHODS, Features, View
+from depth_recognition.gestures.pose_network import pose_network
 from depth_recognition.gestures.taught import confidences, restore, stored
 from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
-from depth_recognition.hands.patches import PATCH, shape_input, unpacked
+from depth_recognition.hands.patches import PATCH, unpacked
 from depth_recognition.models.files import ModelFile
-from depth_recognition.models.network import Network, softmax
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,32 +53,23 @@ class PoseModel:
             descriptor,
             taught,
         )
-        self._network = Network(onnx)
+        self.network = pose_network(onnx)
 
     @property
     def labels(self) -> list[str]:
         return list(dict.fromkeys(self.base_labels + (self.taught.labels if self.taught else [])))
 
-    def base(self, patches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The base network's features and label probabilities for (N, 96, 96) patches."""
-        features, scores, _ = self._network(shape_input(patches))
-        return features, softmax(scores)
-
     def classify(self, patch: np.ndarray, descriptor: np.ndarray) -> tuple[str, float]:
         """The best label, and the chance that it is what the hand shows."""
-        features, chances = self.base(patch[None])
-        label, confidence = (
-            self.taught.classify(View(patch, descriptor, features[0])) if self.taught else ("", 0.0)
+        features, chances = self.network.read(patch)
+        answer = max(
+            zip(self.base_labels, chances.tolist(), strict=False),
+            key=itemgetter(1),
+            default=("", 0.0),
         )
-        if self.base_labels:
-            best = chances[0, :-1].argmax()
-            shipped = float(chances[0, best])
-            if self.base_labels[best] == label:
-                return label, max(confidence, shipped)
-            # What was taught comes first: a shipped label gets only the belief that is left over.
-            if not self.taught or shipped * (1 - confidence) > confidence:
-                return self.base_labels[best], shipped * (1 - confidence)
-        return label, confidence
+        if not self.taught:
+            return answer
+        return preferred(self.taught.classify(View(patch, descriptor, features)), answer)
 
     def save(self, path: Path) -> None:
         self.to_file().save(path)
@@ -132,3 +124,11 @@ def base_sample() -> tuple[np.ndarray, np.ndarray]:
     """The shipped model's simulated patches, and their labels: some of each, and of "other"."""
     arrays = ModelFile.shipped(POSE).arrays
     return unpacked(arrays["sample_patches"]), arrays["sample_labels"]
+
+
+def preferred(taught: tuple[str, float], earlier: tuple[str, float]) -> tuple[str, float]:
+    """What was taught comes first: an earlier label gets only the belief that is left over."""
+    if taught[0] == earlier[0]:
+        return max(taught, earlier)
+    left_over = earlier[1] * (1 - taught[1])
+    return (earlier[0], left_over) if left_over > taught[1] else taught

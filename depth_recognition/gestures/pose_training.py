@@ -76,7 +76,8 @@ def _varied(patch: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def _views(patches: Sequence[np.ndarray], recipe: Method, base: PoseModel) -> Iterator[View]:
     h3df = H3DF(recipe.descriptor, PATCH.width)
-    for patch, learned in zip(patches, base.base(np.array(patches))[0], strict=True):
+    for patch in patches:
+        learned = base.network.read(patch)[0]
         for orientation, turned in enumerate(h3df.views(patch)):
             yield View(patch, h3df.describe_view(turned), learned, orientation)
 
@@ -88,7 +89,7 @@ def _unlike(
 
     def judged(hands: Iterable[np.ndarray]) -> list[np.ndarray]:
         return [
-            np.vstack(part) for part in zip(*(base.base(one[None]) for one in hands), strict=True)
+            np.vstack(part) for part in zip(*(base.network.read(one) for one in hands), strict=True)
         ]
 
     sample, sample_labels = base_sample()

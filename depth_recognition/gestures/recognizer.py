@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from depth_recognition.gestures.gesture import Gesture
+from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.gestures.movements.motions import MotionSpotter
-from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.gestures.pose_model import PoseModel, preferred
 from depth_recognition.gestures.spotting import PoseSpotter, SpottingSettings
 from depth_recognition.gestures.verdict import NOTHING, Verdict
 from depth_recognition.h3df.regions import HAND, Described, Region, describe_hands
@@ -33,6 +32,8 @@ class GestureSettings(SpottingSettings):
 
 
 class GestureRecognizer:
+    """`needed` are the main models' regions; `regions` adds those of what was taught live."""
+
     def __init__(
         self,
         model: PoseModel,
@@ -41,36 +42,48 @@ class GestureRecognizer:
     ) -> None:
         self.model, self.settings = model, settings or GestureSettings()
         self._spotter, self._region = PoseSpotter(self.settings), Region(HAND, model.descriptor)
-        self.regions, self._motions = [self._region], None
-        if taught := motion_model and motion_model.taught:
-            self.regions.append(taught.region)
-            self._motions = MotionSpotter(taught, self.settings.min_confidence)
+        self._own_motions = [motion_model.taught] if motion_model and motion_model.taught else []
+        self._motions = MotionSpotter([], self.settings.min_confidence)
+        self.needed = [self._region, *(one.region for one in self._own_motions)]
+        self.add(UserModels())
 
-    def judge(self, hand: Hand | None, descriptor: np.ndarray | None = None) -> Verdict:
-        """One hand on its own. Its descriptor is computed here unless another stage has done so."""
-        if hand is None or hand.patch is None:
-            return NOTHING
-        if descriptor is None:
-            descriptor = self._region.h3df.describe(hand.patch)
-        label, confidence = self.model.classify(hand.patch, descriptor)
-        accepted = self.settings.resolves(hand) and confidence >= self.settings.min_confidence
-        return Verdict(label, confidence, accepted)
+    def add(self, user: UserModels) -> None:
+        """These in place of any that were added before. The stream goes on."""
+        self._user_poses = [(user.pose, Region(HAND, user.pose.descriptor))] if user.pose else []
+        motions = [user.motion.taught] if user.motion and user.motion.taught else []
+        self._motions.layers = motions + self._own_motions
+        self.regions = (
+            self.needed + [one[1] for one in self._user_poses] + [one.region for one in motions]
+        )
+
+    def tune(self, settings: GestureSettings) -> None:
+        self.settings, self._motions.least = settings, settings.min_confidence
+        self._spotter.tune(settings)
+
+    def judge(self, hand: Hand | None) -> Verdict:
+        """One hand on its own."""
+        return self._judge(hand, 0, describe_hands([hand.patch], self.regions)) if hand else NOTHING
 
     def update(
         self, stamp: float, hands: Sequence[Hand], described: Described | None = None
     ) -> tuple[list[Verdict], list[Gesture]]:
+        """Descriptors are computed here unless another stage has done so."""
         if described is None:
             described = describe_hands([hand.patch for hand in hands], self.regions)
-        verdicts = [
-            self.judge(hand, described.get((index, self._region)))
-            for index, hand in enumerate(hands)
-        ]
+        verdicts = [self._judge(hand, index, described) for index, hand in enumerate(hands)]
         events = self._spotter.update(stamp, hands, verdicts)
-        if self._motions:
-            raised = [index for index, hand in enumerate(hands) if hand.patch is not None]
-            descriptors = [described[index, self.regions[-1]] for index in raised]
-            events += self._motions.update(stamp, [hands[index] for index in raised], descriptors)
-        return verdicts, events
+        return verdicts, events + self._motions.update(stamp, hands, described)
 
     def finish(self) -> list[Gesture]:
-        return self._spotter.finish() + (self._motions.finish() if self._motions else [])
+        return self._spotter.finish() + self._motions.finish()
+
+    def _judge(self, hand: Hand, index: int, described: Described) -> Verdict:
+        if hand.patch is None:
+            return NOTHING
+        answer = self.model.classify(hand.patch, described[index, self._region])
+        for model, region in self._user_poses:
+            if (index, region) in described:
+                answer = preferred(model.classify(hand.patch, described[index, region]), answer)
+        label, confidence = answer
+        accepted = self.settings.resolves(hand) and confidence >= self.settings.min_confidence
+        return Verdict(label, confidence, accepted)

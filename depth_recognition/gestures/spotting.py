@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from depth_recognition.gestures.gesture import Gesture
+from depth_recognition.gestures.classifiers import unit_rows
+from depth_recognition.gestures.gesture import POINT, Gesture
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.pairing import pair_hands
-from depth_recognition.sensing.stamps import LONGEST_GAP
+from depth_recognition.sensing.stamps import Continuity
 from depth_recognition.settings import Settings, setting
 
 LOWERED, HAND_LOST, CAMERA_LOST = "lowered", "hand_lost", "camera_lost"
@@ -85,6 +85,9 @@ class _Watch:
             hand.side,
             hand.track_id,
         )
+        if sample.label == POINT:
+            direction = np.median([one.hand.direction for one in agreeing], axis=0)
+            self.held = replace(self.held, direction=unit_rows(direction))
         return [*events, self.held]
 
     def expire(self, stamp: float) -> list[Gesture]:
@@ -111,14 +114,13 @@ class PoseSpotter:
     def __init__(self, settings: SpottingSettings | None = None) -> None:
         self.settings = settings or SpottingSettings()
         self._watches: list[_Watch] = []
-        self._stamp = -math.inf
+        self._time = Continuity()
 
     def update(
         self, stamp: float, hands: Sequence[Hand], verdicts: Sequence[Verdict]
     ) -> list[Gesture]:
         """Take one frame's hands, with a verdict for each."""
-        events = [] if 0 <= stamp - self._stamp <= LONGEST_GAP else self.finish()
-        self._stamp = stamp
+        events = self.finish() if self._time.breaks_at(stamp) else []
         known = [(w.samples[-1].hand, stamp - w.last_seen) for w in self._watches]
         watches = {index: self._watches[old] for index, old in pair_hands(hands, known).items()}
         for index, (hand, verdict) in enumerate(zip(hands, verdicts, strict=True)):
@@ -133,6 +135,11 @@ class PoseSpotter:
         patience = self.settings.release_after
         self._watches = [w for w in self._watches if w.held or stamp - w.last_seen <= patience]
         return events
+
+    def tune(self, settings: SpottingSettings) -> None:
+        self.settings = settings
+        for watch in self._watches:
+            watch.settings = settings
 
     def finish(self) -> list[Gesture]:
         """Release every pose, because the frames have stopped."""

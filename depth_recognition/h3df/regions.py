@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from depth_recognition.errors import InputError
 from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.sampling import Window
-from depth_recognition.sensing.skeleton import JOINT, Skeleton
+from depth_recognition.sensing.skeleton import EXAMPLE, Skeleton
 
 HAND, BODY, JOINTS = "hand", "body", "joints"
 HAND_PATCH = Window(width=0.256, size=96)
@@ -36,7 +38,7 @@ class Region:
         patches = np.full((len(centres), window.size, window.size), np.nan, np.float32)
         for patch, centre in zip(patches, centres, strict=True):
             if crop and centre[2] > 0.1:
-                patch[:] = window.sample(crop, centre)
+                patch[:] = window.sample(crop, centre, crop.roll)
         return patches
 
     def example(self) -> tuple[np.ndarray, np.ndarray]:
@@ -44,12 +46,24 @@ class Region:
         if self.name == HAND:
             patch = np.zeros((HAND_PATCH.size, HAND_PATCH.size), np.float32)
             return patch, self.h3df.describe(patch)
-        patches = self.patches(BLANK, Skeleton(1, np.ones((len(JOINT), 3)), np.ones(len(JOINT))))
+        patches = self.patches(BLANK, EXAMPLE)
         return patches[0], self.describe(patches)
 
     def describe(self, patches: np.ndarray) -> np.ndarray:
         """A row for each of `patches`, pooled about its middle."""
         return np.array([self.h3df.describe_view(patch, centred=True) for patch in patches])
+
+
+def region_of(header: Mapping[str, Any]) -> Region | None:
+    """What the model with this header needs."""
+    if "descriptor" not in header:
+        return None
+    try:
+        region = Region(header.get("region", HAND), H3DFSettings(**header["descriptor"]))
+        _ = region.h3df
+    except (KeyError, TypeError):
+        raise InputError("a model's H3DF settings are damaged; train it again") from None
+    return region
 
 
 Described = dict[tuple[int, Region], np.ndarray]

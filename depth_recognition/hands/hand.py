@@ -1,6 +1,6 @@
 """One hand in one frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,7 +12,8 @@ class Hand:
     """`position` is the palm in the optical frame; `confidence` is that this is a hand.
 
     Only a hand that is held up, clear of other things and within range has a `patch`.
-    `resolution` is the width of one camera pixel at the hand, in metres.
+    `resolution` is the width of one camera pixel at the hand, in metres. A hand with a patch
+    has the `direction` in which a finger would point.
     """
 
     position: np.ndarray
@@ -21,6 +22,7 @@ class Hand:
     side: str = UNKNOWN
     skeleton: Skeleton | None = None
     patch: np.ndarray | None = None
+    direction: np.ndarray = field(default_factory=lambda: np.zeros(3))
 
     @property
     def track_id(self) -> int:

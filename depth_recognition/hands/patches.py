@@ -41,7 +41,7 @@ def cut_hand(frame: DepthFrame, palm: np.ndarray, wrist: np.ndarray, arm: np.nda
 
     `wrist` is in the patch's window coordinates; `arm` points from it into the forearm.
     """
-    patch = PATCH.sample(frame, palm)
+    patch = PATCH.sample(frame, palm, frame.roll)
     normal = arm / max(float(np.linalg.norm(arm)), 1e-6)
     _keep_hand(patch, PATCH.pixel, normal, float(normal @ wrist) + WRIST_MARGIN)
     return patch

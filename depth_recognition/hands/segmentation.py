@@ -12,6 +12,7 @@ import numpy as np
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.owners import Arm, arms_of, match_arms
 from depth_recognition.hands.patches import LOCATOR_WINDOW, cut_hand, locator_input
+from depth_recognition.hands.pointing import finger_direction
 from depth_recognition.hands.proposals import propose_hands, stands_clear
 from depth_recognition.models.files import ModelFile
 from depth_recognition.models.network import Network, sigmoid
@@ -83,14 +84,18 @@ class HandSegmenter:
     def _look(self, frame: DepthFrame, places: list[np.ndarray]) -> list[_Sighting]:
         if not places:
             return []
-        windows = np.array([LOCATOR_WINDOW.sample(frame, place) for place in places])
+        windows = np.array([LOCATOR_WINDOW.sample(frame, place, frame.roll) for place in places])
         hand, right, palm, wrist, arm = (
             output.astype(float) for output in self._locator(locator_input(windows))
         )
         confidences, rights = sigmoid(hand).tolist(), sigmoid(right).tolist()
         return [
             _Sighting(
-                confidences[i], rights[i], from_window(palm[i], place), wrist[i] - palm[i], arm[i]
+                confidences[i],
+                rights[i],
+                from_window(palm[i], place, frame.roll),
+                wrist[i] - palm[i],
+                arm[i],
             )
             for i, place in enumerate(places)
             if confidences[i] >= _WORTH_A_SECOND_LOOK
@@ -103,15 +108,12 @@ class HandSegmenter:
         side = (
             "right" if right > _SURE_OF_SIDE else "left" if right < 1 - _SURE_OF_SIDE else UNKNOWN
         )
-        shown = (arm is None or arm.holds_up(palm)) and stands_clear(coarse, palm)
-        return Hand(
-            palm,
-            confidence,
-            palm[2] / frame.intrinsics.fx,
-            arm.side if arm else side,
-            arm.skeleton if arm else None,
-            cut_hand(frame, palm, wrist, forearm) if shown else None,
-        )
+        side, owner = (arm.side, arm.skeleton) if arm else (side, None)
+        found = palm, confidence, palm[2] / frame.intrinsics.fx, side, owner
+        if not ((arm is None or arm.holds_up(palm)) and stands_clear(coarse, palm)):
+            return Hand(*found)
+        patch = cut_hand(frame, palm, wrist, forearm)
+        return Hand(*found, patch, finger_direction(patch, palm, wrist, frame.roll))
 
 
 def _distinct(sightings: list[_Sighting]) -> list[_Sighting]:

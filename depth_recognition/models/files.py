@@ -10,9 +10,15 @@ from typing import Any
 import numpy as np
 
 from depth_recognition.errors import InputError
-from depth_recognition.recordings.archives import opened_archive, read_member, written_atomically
+from depth_recognition.recordings.archives import (
+    MOST_BYTES,
+    opened_archive,
+    read_member,
+    written_atomically,
+)
 
 FORMAT_VERSION = 1
+_LONGEST_HEADER = 1 << 22
 SHIPPED = Path(__file__).parent / "shipped"
 
 
@@ -37,14 +43,20 @@ class ModelFile:
         with opened_archive(path, "model", remedy) as archive:
             if "header.npy" not in archive.namelist():
                 raise InputError(f"{path} is not a model; {remedy}")
-            header = dict(json.loads(read_member(archive, "header").tobytes()))
-            version, found = header.pop("format_version"), header.pop("task")
+            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+                raise InputError(f"{path} unpacks to more than the limit of 1 GiB; {remedy}")
+            header = dict(json.loads(read_member(archive, "header", _LONGEST_HEADER).tobytes()))
+            version, found = header.pop("format_version"), str(header.pop("task"))
             if version > FORMAT_VERSION:
                 raise InputError(
                     f"{path} has model format {version}; upgrade depth_recognition to open it"
                 )
             if task and found != task:
                 raise InputError(f"{path} is a model for {found}; give one for {task}")
+            if not all(
+                _is_text_list(header.get(key, [])) for key in ("labels", "base_labels", "mistaken")
+            ):
+                raise ValueError("its labels are not text")
             names = {name.removesuffix(".npy") for name in archive.namelist()} - {"header"}
             return cls(
                 found, header, {name: read_member(archive, name) for name in names if arrays}
@@ -58,3 +70,7 @@ class ModelFile:
     def named(cls, path: Path | str, task: str, arrays: bool = True) -> ModelFile:
         """A user's file, or the shipped one if the path is empty."""
         return cls.load(Path(path).expanduser() if path else SHIPPED / f"{task}.npz", task, arrays)
+
+
+def _is_text_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(one, str) for one in value)

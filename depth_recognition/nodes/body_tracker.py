@@ -1,16 +1,18 @@
 """depth, camera_info -> skeletons, bodies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import depth_recognition.msg as msg
 from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
-from depth_recognition.nodes.conversions import bodies_message, skeletons_message
-from depth_recognition.nodes.depth_input import DepthInput, Stamped
+from depth_recognition.nodes.depth_input import DepthInput
+from depth_recognition.nodes.matched import Stamped
+from depth_recognition.nodes.messages.images import bodies_message
+from depth_recognition.nodes.messages.skeletons import skeletons_message
 from depth_recognition.nodes.outside_skeletons import OutsideSkeletons
-from depth_recognition.nodes.stage import LATEST, StageNode, run_node
-from depth_recognition.nodes.transforms import Transforms
-from depth_recognition.sensing.placement import UPRIGHT, Placement
+from depth_recognition.nodes.running import run_node
+from depth_recognition.nodes.stage import LATEST, StageNode
+from depth_recognition.sensing.placement import Placement, roll_of
 from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.settings import Settings, setting
 
@@ -28,9 +30,16 @@ class SourceSettings(Settings):
 class BodyTrackerNode(StageNode):
     def __init__(self) -> None:
         super().__init__("body_tracker")
-        source, settings = self.read_settings(SourceSettings), self.read_settings(TrackerSettings)
+        source, settings = (
+            self.read_settings(SourceSettings),
+            self.read_settings(TrackerSettings, self._tune),
+        )
         self._fixed_frame, self._last_stamp, self._located = source.fixed_frame, 0.0, False
-        self._transforms = Transforms(self) if source.skeletons or source.fixed_frame else None
+        self._transforms = None
+        if source.skeletons or source.fixed_frame:
+            from depth_recognition.nodes.transforms import Transforms  # tf2 is slow to load
+
+            self._transforms = Transforms(self)
         self._source: OutsideSkeletons | BodyTracker
         if self._transforms and source.skeletons:
             self._source = OutsideSkeletons(self, source.skeletons, self._transforms, self._publish)
@@ -41,6 +50,10 @@ class BodyTrackerNode(StageNode):
         self._bodies = self.create_publisher(msg.Bodies, "bodies", LATEST)
         DepthInput(self, self._on_depth)
 
+    def _tune(self, settings: TrackerSettings) -> None:
+        if isinstance(self._source, BodyTracker):
+            self._source.settings = settings
+
     def _on_depth(self, depth: Stamped) -> None:
         stamp = depth.content.stamp
         if stamp < self._last_stamp:
@@ -49,28 +62,30 @@ class BodyTrackerNode(StageNode):
                 self._transforms.clear()
         self._last_stamp = stamp
         self.count_frame(stamp)
+        if camera := self._camera(depth):
+            depth = Stamped(depth.header, replace(depth.content, roll=roll_of(camera.down)))
         if isinstance(self._source, OutsideSkeletons):
             self._source.add(depth)
         else:
-            self._publish(depth, self._source.track(depth.content, self._camera(depth)))
+            self._publish(depth, self._source.track(depth.content, camera))
 
-    def _camera(self, depth: Stamped) -> Placement:
-        if not self._transforms:
-            return UPRIGHT
+    def _camera(self, depth: Stamped) -> Placement | None:
+        if not (self._transforms and self._fixed_frame):
+            return None
         found = self._transforms.find(self._fixed_frame, depth.header.frame_id, depth.header.stamp)
         if not found:
-            self.get_logger().warning(
-                f"no TF from {depth.header.frame_id} to {self._fixed_frame}; assuming a level,"
-                " still camera",
-                throttle_duration_sec=10.0,
+            self.warn(
+                "tf",
+                f"no TF from {depth.header.frame_id} to {self._fixed_frame}; assuming a still"
+                " camera",
             )
         if self._located != bool(found):  # the tracks are in the other frame of reference
             self._located = bool(found)
             self._source.reset()
-        return found or UPRIGHT
+        return found
 
     def _publish(self, depth: Stamped, skeletons: list[Skeleton]) -> None:
-        message = skeletons_message(depth.header, skeletons)
+        message = skeletons_message(depth.header, skeletons, depth.content.roll)
         self._skeletons.publish(message)
         if self._bodies.get_subscription_count():
             self._bodies.publish(bodies_message(message, bodies_in(depth.content, skeletons)))

@@ -1,35 +1,42 @@
 """hands -> descriptors; bodies -> body_descriptors."""
 
-import numpy as np
-
 import depth_recognition.msg as msg
-from depth_recognition.gestures.gesture import TASKS
-from depth_recognition.gestures.model_set import ModelSettings, region_of
-from depth_recognition.gestures.movements.describing import BodyDescriber
-from depth_recognition.h3df.regions import Region, describe_hands
-from depth_recognition.nodes.conversions import floats, read_body, read_patch, skeleton_message
-from depth_recognition.nodes.stage import LATEST, StageNode, run_node
+from depth_recognition.gestures.model_set import ModelSettings
+from depth_recognition.gestures.movements.describing import describe_bodies
+from depth_recognition.h3df.regions import HAND, Described, Region, describe_hands, region_of
+from depth_recognition.nodes.messages.basics import floats
+from depth_recognition.nodes.messages.hands import read_patch
+from depth_recognition.nodes.messages.images import read_bodies
+from depth_recognition.nodes.messages.skeletons import skeleton_message
+from depth_recognition.nodes.running import run_node
+from depth_recognition.nodes.stage import LATEST, StageNode
+from depth_recognition.nodes.watching import watch_user_labels
 from depth_recognition.sensing.stamps import header_seconds
 
 
 class H3DFNode(StageNode):
     def __init__(self) -> None:
         super().__init__("h3df")
-        headers = self.read_settings(ModelSettings).headers()
-        *of_hands, of_bodies = (region_of(headers[task]) for task in TASKS)
-        self._of_hands = [region for region in of_hands if region]
-        for region in filter(None, (*of_hands, of_bodies)):
-            region.example()
+        self._of_hands: list[Region] = []
+        self._of_bodies: list[Region] = []
+        self._add(dict((models := self.read_settings(ModelSettings)).headers()))
+        watch_user_labels(self, models, self._add)
         self._hands = self.create_publisher(msg.Descriptors, "descriptors", LATEST)
         self._bodies = self.create_publisher(msg.BodyDescriptors, "body_descriptors", LATEST)
-        self.create_subscription(msg.Hands, "hands", self.guarded(self._on_hands), LATEST)
-        if of_bodies:
-            self._describer = BodyDescriber(of_bodies)
-            self.create_subscription(msg.Bodies, "bodies", self.guarded(self._on_bodies), LATEST)
-        else:  # then nobody need cut out the crops
-            self.create_subscription(msg.Skeletons, "skeletons", self._on_skeletons, LATEST)
+        self.take(msg.Hands, "hands", self._on_hands)
+        self.take(msg.Bodies, "bodies", self._on_bodies)
+        self._has_hands = False
+
+    def _add(self, headers: dict) -> None:
+        """None is taken away, since a classifier may not yet have noticed a removal."""
+        for region in filter(None, map(region_of, headers.values())):
+            regions = self._of_hands if region.name == HAND else self._of_bodies
+            if region not in regions:
+                region.example()
+                regions.append(region)
 
     def _on_hands(self, hands: msg.Hands) -> None:
+        self._has_hands = True
         self.count_frame(header_seconds(hands.header))
         described = describe_hands([read_patch(hand) for hand in hands.hands], self._of_hands)
         self._hands.publish(
@@ -37,31 +44,35 @@ class H3DFNode(StageNode):
                 header=hands.header,
                 settings=self._of_hands[0].settings.tag,
                 hands=hands.hands,
-                descriptors=[_descriptor(*key, values) for key, values in described.items()],
+                descriptors=_descriptors(described),
             )
         )
 
-    def _on_bodies(self, bodies: msg.Bodies) -> None:
-        region, message = self._describer.region, msg.BodyDescriptors(header=bodies.header)
-        for index, one in enumerate(bodies.bodies):
-            skeleton, values = self._describer.describe(body := read_body(one))
-            unchanged = skeleton is body.skeleton
-            message.skeletons.append(one.skeleton if unchanged else skeleton_message(skeleton))
-            message.descriptors.append(_descriptor(index, region, values))
-        self._bodies.publish(message)
+    def _on_bodies(self, message: msg.Bodies) -> None:
+        if not self._has_hands:
+            self.count_frame(header_seconds(message.header))
+        answer = msg.BodyDescriptors(header=message.header)
+        answer.skeletons = [one.skeleton for one in message.bodies]
+        if self._of_bodies:
+            skeletons, described = describe_bodies(bodies := read_bodies(message), self._of_bodies)
+            answer.descriptors = _descriptors(described)
+            for index, skeleton in enumerate(skeletons):
+                if skeleton is not bodies[index].skeleton:
+                    answer.skeletons[index] = skeleton_message(skeleton)
+        self._bodies.publish(answer)
 
-    def _on_skeletons(self, people: msg.Skeletons) -> None:
-        self._bodies.publish(msg.BodyDescriptors(header=people.header, skeletons=people.skeletons))
 
-
-def _descriptor(index: int, region: Region, values: np.ndarray) -> msg.Descriptor:
-    return msg.Descriptor(
-        region=region.name,
-        settings=region.settings.tag,
-        index=index,
-        columns=values.shape[-1],
-        values=floats(values),
-    )
+def _descriptors(described: Described) -> list[msg.Descriptor]:
+    return [
+        msg.Descriptor(
+            region=region.name,
+            settings=region.settings.tag,
+            index=index,
+            columns=values.shape[-1],
+            values=floats(values),
+        )
+        for (index, region), values in described.items()
+    ]
 
 
 def main() -> int:

@@ -1,14 +1,18 @@
-"""depth, camera_info, skeletons -> hands."""
+"""depth, camera_info, skeletons -> hands. Having all three, it also records what is taught."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from message_filters import SimpleFilter, TimeSynchronizer
 
 import depth_recognition.msg as msg
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
-from depth_recognition.nodes.conversions import hand_message, read_skeleton
-from depth_recognition.nodes.depth_input import DepthInput, Stamped
-from depth_recognition.nodes.stage import LATEST, StageNode, run_node
+from depth_recognition.nodes.depth_input import DepthInput
+from depth_recognition.nodes.matched import Stamped
+from depth_recognition.nodes.messages.hands import hand_message
+from depth_recognition.nodes.messages.skeletons import read_skeleton
+from depth_recognition.nodes.running import run_node
+from depth_recognition.nodes.stage import LATEST, StageNode
+from depth_recognition.nodes.teaching import TeachingServer
 from depth_recognition.sensing.stamps import header_seconds
 from depth_recognition.settings import Settings, setting
 
@@ -26,12 +30,26 @@ class HandSegmentationNode(StageNode):
     def __init__(self) -> None:
         super().__init__("hand_segmentation")
         self._timeout = self.read_settings(JoinSettings).skeleton_timeout
-        self._segmenter = HandSegmenter(self.read_settings(HandSettings))
+        self._segmenter = HandSegmenter(self.read_settings(HandSettings, self._tune))
         self._segmenter.warm_up()
         self._join()
         self._hands = self.create_publisher(msg.Hands, "hands", LATEST)
         self.create_subscription(msg.Skeletons, "skeletons", self._on_skeletons, LATEST)
         DepthInput(self, self._on_depth)
+        self._teaching, self._skeleton_count = TeachingServer(self), 0
+        self.inputs.append(self._awaited_skeletons)
+
+    def _tune(self, settings: HandSettings) -> None:
+        self._segmenter.settings = settings
+
+    def _awaited_skeletons(self) -> str:
+        if len(self._newest) < 2:
+            return ""
+        gap = self._newest["skeletons"] - self._newest["depth"]
+        return (
+            f"skeletons of the same stamp ({self._skeleton_count} have come, the last {gap:+.3f} s"
+            " from the depth)"
+        )
 
     def _join(self) -> None:
         self._newest: dict[str, float] = {}
@@ -43,7 +61,7 @@ class HandSegmentationNode(StageNode):
 
     def _on_skeletons(self, skeletons: msg.Skeletons) -> None:
         self._notice_jump("skeletons", stamp := header_seconds(skeletons.header))
-        self._heard = stamp
+        self._heard, self._skeleton_count = stamp, self._skeleton_count + 1
         self._skeletons.signalMessage(skeletons)
 
     def _on_depth(self, depth: Stamped) -> None:
@@ -53,10 +71,10 @@ class HandSegmentationNode(StageNode):
         if self._heard is None:
             self._heard = stamp
         # Judged by the frame before, since this frame's skeletons cannot be here yet.
-        if previous - self._heard <= self._timeout:
+        if previous - self._timeout <= self._heard <= stamp + self._timeout:
             self._depths.signalMessage(depth)
         else:
-            self._segment(depth, msg.Skeletons())
+            self._segment(depth, msg.Skeletons(roll=depth.content.roll))
 
     def _notice_jump(self, source: str, stamp: float) -> None:
         """When time goes back, the synchroniser would keep the old stamps and drop the new."""
@@ -66,12 +84,18 @@ class HandSegmentationNode(StageNode):
 
     def _segment(self, depth: Stamped, skeletons: msg.Skeletons) -> None:
         self.count_frame(depth.content.stamp)
-        hands = self._segmenter.segment(
-            depth.content, [read_skeleton(one) for one in skeletons.skeletons]
+        frame = (
+            depth.content
+            if depth.content.roll == skeletons.roll
+            else replace(depth.content, roll=skeletons.roll)
         )
+        people = [read_skeleton(one) for one in skeletons.skeletons]
+        hands = self._segmenter.segment(frame, people)
+        owners = {one.track_id: one for one in skeletons.skeletons}
         self._hands.publish(
-            msg.Hands(header=depth.header, hands=[hand_message(hand) for hand in hands])
+            msg.Hands(header=depth.header, hands=[hand_message(hand, owners) for hand in hands])
         )
+        self._teaching.see(frame, people, hands)
 
 
 def main() -> int:

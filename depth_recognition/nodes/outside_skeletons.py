@@ -1,23 +1,29 @@
 """Another tracker's skeletons, paired with depth frames."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from message_filters import ApproximateTimeSynchronizer, SimpleFilter
 from std_msgs.msg import Header
 
 from depth_recognition.bodies import outside
-from depth_recognition.nodes.conversions import read_skeleton
-from depth_recognition.nodes.depth_input import TF_TYPE, MatchedSubscription, Stamped
+from depth_recognition.nodes.matched import TF_TYPE, MatchedSubscription, Stamped
+from depth_recognition.nodes.messages.skeletons import read_skeleton
 from depth_recognition.nodes.stage import StageNode
-from depth_recognition.nodes.transforms import Transforms
 from depth_recognition.sensing.placement import UPRIGHT, Placement
 from depth_recognition.sensing.skeleton import Skeleton
+from depth_recognition.sensing.stamps import header_seconds
+
+if TYPE_CHECKING:
+    from depth_recognition.nodes.transforms import Transforms
 
 _AZURE, _OURS = "visualization_msgs/msg/MarkerArray", "depth_recognition/msg/Skeletons"
 _ZED = ("zed_msgs/msg/ObjectsStamped", "zed_interfaces/msg/ObjectsStamped")
-_SLOP, _FRAMES_KEPT, _STALE = 0.05, 20, 0.6
+_SLOP, _FRAMES_KEPT, _STALE, _UNHEARD = 0.05, 20, 0.6, 3.0
 _SAME = Placement(np.eye(3), np.zeros(3))
 _FROM_BODY_AXES = Placement(UPRIGHT.rotation.T, np.zeros(3))
 
@@ -46,18 +52,30 @@ class OutsideSkeletons:
 
     def reset(self) -> None:
         self._depths, self._people = SimpleFilter(), SimpleFilter()
+        self._people.registerCallback(self._note_gap)
+        self._first, self._heard, self._count, self._gap = math.inf, 0.0, 0, 0.0
         pairs = ApproximateTimeSynchronizer([self._depths, self._people], _FRAMES_KEPT, _SLOP)
         pairs.registerCallback(self._on_pair)
         self._latest: tuple[float, list[Skeleton]] = (0.0, [])
 
     def add(self, depth: Stamped) -> None:
         self._flush()
-        self._waiting = depth
+        self._waiting, self._first = depth, min(self._first, depth.content.stamp)
         self._depths.signalMessage(depth)
 
     def _on_tick(self) -> None:
         if self._node.silent_ticks > 2:
             self._flush()
+        self._source.match()
+        if self._node.meter.stamp - max(self._heard, self._first) > _UNHEARD:
+            state = (
+                f"{self._count} messages so far, the last {self._gap:+.2f} s from the depth"
+                if self._count
+                else "no message yet"
+            )
+            self._node.warn(
+                "skeletons", f"no skeletons from {self._source.topic} fit the depth ({state})"
+            )
 
     def _flush(self) -> None:
         if depth := self._waiting:
@@ -65,7 +83,7 @@ class OutsideSkeletons:
             self._publish(depth, skeletons if depth.content.stamp - stamp < _STALE else [])
 
     def _on_message(self, message: Any) -> None:
-        kind = self._source.type
+        kind, self._count = self._source.type, self._count + 1
         if kind == _OURS:
             self._people.signalMessage(
                 Stamped(message.header, [read_skeleton(one) for one in message.skeletons])
@@ -81,8 +99,11 @@ class OutsideSkeletons:
                 Stamped(message.markers[0].header, outside.azure_people(message))
             )
         else:  # with nobody in view, Azure sends no stamp to pair on
-            self._latest = (0.0, [])
+            self._latest, self._heard = (0.0, []), self._node.meter.stamp
             self._flush()
+
+    def _note_gap(self, people: Stamped) -> None:
+        self._gap = header_seconds(people.header) - self._node.meter.stamp
 
     def _on_pair(self, depth: Stamped, people: Stamped) -> None:
         skeletons = people.content
@@ -99,7 +120,7 @@ class OutsideSkeletons:
                 )
                 for body, joints in people.content.items()
             ]
-        self._latest = (depth.content.stamp, skeletons)
+        self._latest, self._heard = (depth.content.stamp, skeletons), depth.content.stamp
         if depth is self._waiting:
             self._flush()
 

@@ -15,14 +15,13 @@ from std_srvs.srv import Trigger
 import depth_recognition.msg as msg
 from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.errors import InputError
-from depth_recognition.nodes.conversions import (
-    bodies_message,
-    image_message,
-    info_message,
-    skeletons_message,
-    time_message,
-)
-from depth_recognition.nodes.stage import LATEST, ConfiguredNode, run_node
+from depth_recognition.nodes.configured import ConfiguredNode
+from depth_recognition.nodes.messages.basics import time_message
+from depth_recognition.nodes.messages.images import bodies_message, image_message, info_message
+from depth_recognition.nodes.messages.skeletons import skeletons_message
+from depth_recognition.nodes.running import run_node
+from depth_recognition.nodes.stage import LATEST
+from depth_recognition.nodes.stages import chosen_nodes
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.recordings.recording import Moment, ReadSettings
 from depth_recognition.settings import Settings, setting
@@ -30,9 +29,25 @@ from depth_recognition.settings import Settings, setting
 _START_TIMEOUT, _FRAME_TIMEOUT, _DRAIN_TIMEOUT = 300.0, 60.0, 2.0
 _SETTLE = 0.5
 _LOOP_GAP = 0.1
-# Each comes once a frame.
-_RECEIPTS = {"poses": msg.HandPoses, "actions_checked": Header, "people": msg.People}
-_END_SERVICES = ("end_of_actions", "end_of_stream", "end_of_people")  # as in `Pipeline.finish`
+_INPUTS = {
+    "body_tracker": ("depth", "camera_info"),
+    "hand_segmentation": ("depth", "camera_info"),
+    "h3df": ("hands", "bodies"),
+    "reidentification": ("bodies",),
+}
+_RECEIPTS = {  # each comes once a frame
+    "body_tracker": ("skeletons", msg.Skeletons),
+    "hand_segmentation": ("hands", msg.Hands),
+    "gesture_classifier": ("poses", msg.HandPoses),
+    "action_classifier": ("actions_checked", Header),
+    "reidentification": ("people", msg.People),
+}
+_OF_DEPTH = {"hands", "poses"}
+_END_SERVICES = {  # in the order of `Pipeline.finish`
+    "action_classifier": "end_of_actions",
+    "gesture_classifier": "end_of_stream",
+    "reidentification": "end_of_people",
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +56,7 @@ class PlayerSettings(Settings):
     rate: float = setting(1.0, "Times the recorded speed.", (0.01, 1000.0))
     loop: bool = setting(False, "Start again at the end; stamps keep rising.")
     lockstep: bool = setting(False, "Send a frame only when the last has been classified.")
+    stages: tuple[str, ...] = setting((), "The nodes to wait for; empty for the usual ones.")
 
 
 class PlayerNode(ConfiguredNode):
@@ -53,10 +69,19 @@ class PlayerNode(ConfiguredNode):
         if self._recording.has_joints:
             self._skeletons = self.create_publisher(msg.Skeletons, "skeletons", LATEST)
             self._bodies = self.create_publisher(msg.Bodies, "bodies", LATEST)
-        self._ends = [self.create_client(Trigger, name) for name in _END_SERVICES]
+        stages = set(chosen_nodes(self._settings.stages))
+        self._stages = stages - ({"body_tracker"} if self._recording.has_joints else set())
+        self._ends = [
+            self.create_client(Trigger, name)
+            for stage, name in _END_SERVICES.items()
+            if stage in stages
+        ]
+        self._receipts = dict(
+            receipt for stage, receipt in _RECEIPTS.items() if stage in self._stages
+        )
         self._sent, self._frame_id = Header(), self._recording.frame_id
         self._awaited: set[str] = set()
-        for topic, kind in _RECEIPTS.items():
+        for topic, kind in self._receipts.items():
             self.create_subscription(kind, topic, partial(self._on_receipt, topic), LATEST)
 
     def play(self) -> None:
@@ -96,9 +121,10 @@ class PlayerNode(ConfiguredNode):
         header = self._sent = Header(
             stamp=time_message(moment.stamp + offset), frame_id=self._frame_id
         )
-        self._awaited = set(_RECEIPTS) - (set() if moment.frame else {"poses"})
+        self._awaited = set(self._receipts) - (set() if moment.frame else _OF_DEPTH)
         if moment.skeletons is not None:
-            self._skeletons.publish(skeletons := skeletons_message(header, moment.skeletons))
+            roll = moment.frame.roll if moment.frame else 0.0
+            self._skeletons.publish(skeletons := skeletons_message(header, moment.skeletons, roll))
             self._bodies.publish(
                 bodies_message(skeletons, bodies_in(moment.frame, moment.skeletons))
             )
@@ -120,17 +146,8 @@ class PlayerNode(ConfiguredNode):
                 for one in self.get_subscriptions_info_by_topic(self.resolve_topic_name(topic))
             }
 
-        takers = (
-            {"hand_segmentation"}
-            if self._recording.has_joints
-            else {"hand_segmentation", "body_tracker"}
-        )
-        return (
-            takers <= listeners("depth") & listeners("camera_info")
-            and "h3df" in listeners("hands")
-            and "h3df" in listeners("skeletons") | listeners("bodies")
-            and "reidentification" in listeners("bodies")
-            and all(end.service_is_ready() for end in self._ends)
+        return all(end.service_is_ready() for end in self._ends) and all(
+            stage in listeners(topic) for stage in self._stages for topic in _INPUTS.get(stage, ())
         )
 
     def _wait(self, done: Callable[[], bool], timeout: float) -> bool:

@@ -10,14 +10,23 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 import depth_recognition.msg as msg
+from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.errors import InputError
 from depth_recognition.identity.registry import GallerySettings, Registry
 from depth_recognition.identity.reidentifier import IdentityEvent, IdentitySettings, Reidentifier
-from depth_recognition.nodes.classifier import EVENTS_KEPT, WatchdogSettings
-from depth_recognition.nodes.conversions import read_body
 from depth_recognition.nodes.enrolling import EnrolmentServer
-from depth_recognition.nodes.identity_messages import identity_event_message, people_message
-from depth_recognition.nodes.stage import LATEST, WATCHDOG_PERIOD, StageNode, run_node
+from depth_recognition.nodes.messages.events import identity_event_message, people_message
+from depth_recognition.nodes.messages.images import read_bodies
+from depth_recognition.nodes.running import run_node
+from depth_recognition.nodes.stage import (
+    EVENTS_KEPT,
+    LATEST,
+    WATCHDOG_PERIOD,
+    StageNode,
+    WatchdogSettings,
+)
+from depth_recognition.sensing.frames import BLANK
+from depth_recognition.sensing.skeleton import EXAMPLE
 from depth_recognition.sensing.stamps import header_seconds
 from depth_recognition.settings import Settings, setting
 from depth_recognition.srv import ForgetPerson, ListPeople, RenamePerson
@@ -41,9 +50,7 @@ class _Camera:
         )
         self._people = node.create_publisher(msg.People, f"{prefix}people", LATEST)
         self._enrolments = EnrolmentServer(node, prefix, stage, self._await_frames)
-        node.create_subscription(
-            msg.Bodies, f"{prefix}bodies", node.guarded(self._on_bodies), LATEST
-        )
+        node.take(msg.Bodies, f"{prefix}bodies", self._on_bodies)
         node.create_service(Trigger, f"{prefix}end_of_people", self._on_end)
         node.on_tick(self._watch)
 
@@ -53,8 +60,8 @@ class _Camera:
         if self._is_own:
             self._node.count_frame(stamp)
         else:  # its stamps would read as drops among the first camera's
-            self._node.frames, self._node.silent_ticks = self._node.frames + 1, 0
-        events, people = self._stage.update(stamp, [read_body(one) for one in message.bodies])
+            self._node.silent_ticks = 0
+        events, people = self._stage.update(stamp, read_bodies(message))
         self._announce(events)
         self._people.publish(people_message(message.header, people))
         self._in_view = bool(people)
@@ -95,16 +102,20 @@ class ReidentificationNode(StageNode):
         if not registry.settings.read_only and (refusal := registry.refusal()):
             self.get_logger().warning(f"only recognising: {refusal}")
         registry.model.warm_up()
-        settings = self.read_settings(IdentitySettings)
+        snap_hands(BLANK, EXAMPLE.joints, EXAMPLE.confidence)
+        settings = self.read_settings(IdentitySettings, self._tune)
         timeout = self.read_settings(WatchdogSettings).camera_timeout
-        self._cameras = [
-            _Camera(self, prefix, Reidentifier(registry, settings), timeout)
-            for prefix in self._prefixes(self.read_settings(ServedSettings).cameras)
-        ]
+        prefixes = self._prefixes(self.read_settings(ServedSettings).cameras)
+        self._stages = {prefix: Reidentifier(registry, settings) for prefix in prefixes}
+        self._cameras = [_Camera(self, *served, timeout) for served in self._stages.items()]
         self.on_tick(registry.refresh)
         self.create_service(ListPeople, "list_people", self._on_list)
         self._offer(RenamePerson, "rename_person", lambda r: registry.rename(r.name, r.new_name))
         self._offer(ForgetPerson, "forget_person", lambda r: registry.forget(r.name))
+
+    def _tune(self, settings: IdentitySettings) -> None:
+        for stage in self._stages.values():
+            stage.settings = settings
 
     def _prefixes(self, cameras: tuple[str, ...]) -> list[str]:
         names = {name.strip("/") for name in cameras}

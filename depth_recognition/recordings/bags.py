@@ -2,25 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from depth_recognition.errors import InputError
+from depth_recognition.recordings.message_types import IMAGE_TYPES, INFO_TYPE, message_types
 from depth_recognition.recordings.recording import Moment, ReadSettings, Recording
-from depth_recognition.sensing.encodings import camera_intrinsics, decode_depth
-from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.cameras import main_topics, named_as_depth
+from depth_recognition.sensing.encodings import decode_depth
+from depth_recognition.sensing.optics import Lens
 from depth_recognition.sensing.stamps import header_seconds
-
-IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-INFO_TYPE = "sensor_msgs/msg/CameraInfo"
-
-
-@cache
-def message_types(ros1: bool = False) -> Any:
-    from rosbags.typesys import Stores, get_typestore
-
-    return get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
 
 
 class Ros2Bag(Recording):
@@ -73,10 +64,16 @@ class Ros2Bag(Recording):
                 depth = decode_depth(message)
                 if not (self._intrinsics or info):
                     raise self._no_intrinsics()
-                intrinsics = self._intrinsics or camera_intrinsics(info, *depth.shape[::-1])
+                lens = (
+                    Lens(self._intrinsics)
+                    if self._intrinsics
+                    else Lens.of(
+                        info, depth.shape[1], depth.shape[0], self.settings.corrects(topic)
+                    )
+                )
                 unstamped = not header_seconds(message.header) and recorded_at > 0
                 stamp = recorded_at / 1e9 if unstamped else header_seconds(message.header)
-                yield Moment(stamp, DepthFrame(depth, intrinsics))
+                yield Moment(stamp, lens.frame(depth))
 
     def _depth_topic(self) -> str:
         wanted = self.settings.depth_topic
@@ -85,7 +82,7 @@ class Ros2Bag(Recording):
                 return topic
         depth = [topic for topic, image in self._images.items() if _is_depth(image)]
         # Infrared images are 16-bit too.
-        depth = [topic for topic in depth if "depth" in topic.lower()] or depth
+        depth = self.settings.own_topics(depth) or main_topics(named_as_depth(depth) or depth)
         if not depth:
             if len(self._images) == 1:
                 return next(iter(self._images))  # decoding it says what is wrong

@@ -8,12 +8,18 @@ from typing import IO, Any
 import numpy as np
 
 from depth_recognition.errors import InputError
-from depth_recognition.recordings.archives import opened_archive, read_member, written_atomically
+from depth_recognition.recordings.archives import (
+    array_header,
+    opened_archive,
+    read_member,
+    written_atomically,
+)
 from depth_recognition.recordings.recording import Moment, ReadSettings, Recording
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics, check_image_size
 from depth_recognition.sensing.skeleton import Skeleton
 
 _REMEDY = "docs/recordings.md gives the format"
+_MOST_STAMP_BYTES, _SMALL = 1 << 24, 1 << 20
 
 
 class Clip(Recording):
@@ -28,21 +34,28 @@ class Clip(Recording):
                 raise InputError(
                     f"{path} is not a clip: it needs stamps, and depth or joints; {_REMEDY}"
                 )
-            self._stamps = read_member(archive, "stamps").astype(float)
+            self._stamps = read_member(archive, "stamps", _MOST_STAMP_BYTES).astype(float)
             if self._stamps.ndim != 1 or not (np.abs(self._stamps) < 2**31).all():
                 raise InputError(f"{path} has stamps that are not a row of seconds; {_REMEDY}")
             self.length = len(self._stamps)
             self.has_joints &= not (settings.ignore_joints and self.has_depth)
             if self.has_joints:
-                self._names = read_member(archive, "joint_names").astype(str).ravel().tolist()
+                self._names = (
+                    read_member(archive, "joint_names", _SMALL).astype(str).ravel().tolist()
+                )
                 self._joints = read_member(archive, "joints").astype(float)
                 if self._joints.shape != (self.length, len(self._names), 3):
                     raise InputError(
                         f"{path} has joints that do not match its stamps and names; {_REMEDY}"
                     )
             if not self._intrinsics and "intrinsics" in names:
-                fx, fy, cx, cy = read_member(archive, "intrinsics").astype(float).ravel().tolist()
+                fx, fy, cx, cy = (
+                    read_member(archive, "intrinsics", _SMALL).astype(float).ravel().tolist()
+                )
                 self._intrinsics = Intrinsics(fx, fy, cx, cy)
+            self._roll = float(read_member(archive, "roll", _SMALL)) if "roll" in names else 0.0
+            if not abs(self._roll) < 7:
+                raise InputError(f"{path} has a roll that is not in radians; {_REMEDY}")
 
     def _moments(self) -> Iterator[Moment]:
         frames = self._frames() if self.has_depth else [None] * self.length
@@ -61,12 +74,13 @@ class Clip(Recording):
             for depth in self._images(archive, file):
                 if not self._intrinsics:
                     raise self._no_intrinsics()
-                yield DepthFrame(depth.astype(np.uint16, copy=False), self._intrinsics)
+                yield DepthFrame(
+                    depth.astype(np.uint16, copy=False), self._intrinsics, roll=self._roll
+                )
 
     def _images(self, archive: zipfile.ZipFile, file: IO[bytes]) -> Iterator[np.ndarray]:
         """One at a time, so that a long clip needs no more memory than a short one."""
-        np.lib.format.read_magic(file)
-        shape, column_major, pixel = np.lib.format.read_array_header_1_0(file)
+        shape, column_major, pixel = array_header(file)
         if len(shape) != 3 or shape[0] != self.length or pixel.str[1:] != "u2":
             raise InputError(
                 f"{self.path} has depth of {pixel} {shape}; give uint16 millimetres, one"
@@ -89,5 +103,6 @@ def write_clip(path: Path, frames: Sequence[DepthFrame], **extra: Any) -> None:
             stamps=[frame.stamp for frame in frames],
             depth=[frame.depth for frame in frames],
             intrinsics=[camera.fx, camera.fy, camera.cx, camera.cy],
+            roll=frames[0].roll,
             **extra,
         )

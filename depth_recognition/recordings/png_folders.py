@@ -6,7 +6,9 @@ from pathlib import Path
 
 from depth_recognition.recordings.recording import Moment, ReadSettings, Recording
 from depth_recognition.sensing.encodings import decode_png
-from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.frames import MAX_SIDE, DepthFrame
+
+_LARGEST = 3 * MAX_SIDE**2  # bytes; no PNG of depth needs more
 
 
 def visible_entries(folder: Path) -> list[Path]:
@@ -38,7 +40,8 @@ class PngFolder(Recording):
 
     def _moments(self) -> Iterator[Moment]:
         for index, file in enumerate(self._files):
-            depth = decode_png(file.read_bytes(), str(file))
+            with file.open("rb") as opened:
+                depth = decode_png(opened.read(_LARGEST), str(file))
             if not self._intrinsics:
                 raise self._no_intrinsics()
             yield Moment(index / self.settings.fps, DepthFrame(depth, self._intrinsics))

@@ -8,16 +8,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from depth_recognition.errors import InputError
+from depth_recognition.sensing.cameras import CameraSettings
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
+from depth_recognition.sensing.optics import as_mounted
 from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.sensing.stamps import join_stamp, split_stamp
-from depth_recognition.settings import Settings, setting
+from depth_recognition.settings import setting
 
 
 @dataclass(frozen=True)
-class ReadSettings(Settings):
+class ReadSettings(CameraSettings):
     depth_topic: str = setting("", "The depth topic of a bag that has several.")
-    intrinsics: str = setting("", "fx,fy,cx,cy in pixels, in place of the recording's own.")
     start: float = setting(0.0, "Seconds to skip from the first frame.", (0.0, 1e9))
     end: float = setting(0.0, "Seconds from the first frame to stop at; 0 reads all.", (0.0, 1e9))
     fps: float = setting(30.0, "Frame rate of a folder of PNGs.", (0.1, 1000.0))
@@ -54,13 +55,23 @@ class Recording(ABC):
             if settings.end and elapsed > settings.end:
                 break
             if not settings.start or elapsed >= settings.start:
-                stamp, found = join_stamp(*split_stamp(moment.stamp)), True
-                yield Moment(
-                    stamp, moment.frame and replace(moment.frame, stamp=stamp), moment.skeletons
-                )
+                found = True
+                yield self._corrected(moment)
         if not found:
             advice = "record it again" if first is None else "check the start and end times"
             raise InputError(f"{self.path} has no frames to read; {advice}")
+
+    def _corrected(self, moment: Moment) -> Moment:
+        stamp, frame, skeletons = (
+            join_stamp(*split_stamp(moment.stamp)),
+            moment.frame,
+            moment.skeletons,
+        )
+        if skeletons and self.settings.is_mirrored:
+            skeletons = [replace(one, joints=one.joints * (-1, 1, 1)) for one in skeletons]
+        return Moment(
+            stamp, frame and as_mounted(replace(frame, stamp=stamp), self.settings), skeletons
+        )
 
     @property
     def is_cut(self) -> bool:

@@ -1,18 +1,20 @@
-"""Depth and intrinsics from ROS messages. Any object with the message's fields will do."""
+"""Depth from ROS messages. Any object with the message's fields will do."""
 
-import math
+import io
 import struct
+import warnings
+from importlib import import_module
 from typing import Any
 
 import cv2
 import numpy as np
-from numba import njit
 
 from depth_recognition.errors import InputError
-from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN, Intrinsics, check_image_size
+from depth_recognition.sensing.frames import MAX_SIDE, NO_RETURN, check_image_size
 
 _PIXEL_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 _PNG = b"\x89PNG\r\n\x1a\n"
+_TIFF = (b"II*\0", b"MM\0*")
 _DEPTH_HEADER = struct.Struct("<iff")
 
 
@@ -21,35 +23,58 @@ def decode_depth(message: Any) -> np.ndarray:
     return _decode_raw(message) if hasattr(message, "encoding") else _decode_compressed(message)
 
 
+def warm_up_decoders() -> None:
+    """Load what compressed images need now, so that the first frame does not wait for it."""
+    from depth_recognition.sensing.rvl import decode_rvl
+
+    decode_rvl(struct.pack("<III", 1, 1, 1 << 28))
+    import_module("PIL.TiffImagePlugin")
+
+
 def metres_to_millimetres(metres: np.ndarray) -> np.ndarray:
-    in_range = (metres > 0) & (metres < (NO_RETURN - 1) * MILLIMETRE)
-    return (np.where(in_range, metres, 0) * 1000 + 0.5).astype(np.uint16)
+    with np.errstate(all="ignore"):
+        millimetres = metres * 1000 + 0.5
+        return millimetres.astype(np.uint16) * ((millimetres > 0) & (millimetres < NO_RETURN))
 
 
 def decode_png(data: bytes, name: str = "the image") -> np.ndarray:
     if len(data) < 24 or not data.startswith(_PNG):
         raise InputError(f"{name} is not a PNG; use raw depth, compressedDepth or 16-bit PNGs")
-    check_image_size(*struct.unpack_from(">II", data, 16))
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    width, height = struct.unpack_from(">II", data, 16)
+    at = len(_PNG)
+    while data[at + 4 : at + 8] != b"IEND":  # OpenCV would allocate whatever a chunk claims
+        at += 12 + int.from_bytes(data[at : at + 4], "big")
+        if at > len(data):
+            raise InputError(f"{name} is a damaged PNG; record or copy it again")
+    return _decode_picture(data, width, height, name, "PNG")
+
+
+def _decode_tiff(data: bytes) -> np.ndarray:
+    from PIL import TiffImagePlugin
+
+    try:  # only the header, for the size
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            header = TiffImagePlugin.TiffImageFile(io.BytesIO(data))
+        size, tiled = header.size, TiffImagePlugin.TILEWIDTH in header.tag_v2
+        if tiled or MAX_SIDE < header.tag_v2.get(TiffImagePlugin.ROWSPERSTRIP, 0) < 2**32 - 1:
+            raise ValueError  # OpenCV would allocate a whole tile or strip
+    except Exception:  # Pillow's parser has no error of its own
+        raise InputError("the image is a damaged TIFF; check its publisher") from None
+    return _decode_picture(data, *size, "the image", "TIFF")
+
+
+def _decode_picture(data: bytes, width: int, height: int, name: str, kind: str) -> np.ndarray:
+    check_image_size(width, height)
+    try:
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    except cv2.error:
+        image = None
     if image is None:
-        raise InputError(f"{name} is a damaged PNG; record or copy it again")
+        raise InputError(f"{name} is a damaged {kind}; record or copy it again")
     if image.ndim != 2 or image.dtype != np.uint16:
         raise InputError(f"{name} is a colour or 8-bit picture, not depth; give 16-bit millimetres")
     return image
-
-
-def camera_intrinsics(info: Any, width: int, height: int) -> Intrinsics:
-    """A CameraInfo's intrinsics for an image of this size, which may have been decimated."""
-    k = info.k if hasattr(info, "k") else info.K
-    intrinsics = Intrinsics(float(k[0]), float(k[4]), float(k[2]), float(k[5]))
-    if (info.width, info.height) == (width, height) or not info.width * info.height:
-        return intrinsics
-    if not math.isclose(width / info.width, height / info.height, rel_tol=0.03):
-        raise InputError(
-            f"the CameraInfo is for {info.width}x{info.height} but the depth is {width}x{height}; "
-            "use the depth image's own CameraInfo, or give its intrinsics"
-        )
-    return intrinsics.scaled(width / info.width, height / info.height)
 
 
 def _decode_raw(image: Any) -> np.ndarray:
@@ -78,58 +103,22 @@ def _decode_compressed(image: Any) -> np.ndarray:
     data, encoding = bytes(image.data), image.format.partition(";")[0].strip()
     if data.startswith(_PNG):
         return decode_png(data)
+    if data.startswith(_TIFF):
+        return _decode_tiff(data)
     if "compressedDepth" not in image.format and not data.startswith(_PNG, _DEPTH_HEADER.size):
         raise InputError(
             f"the image is '{image.format}', which does not hold depth; "
             "choose the raw depth topic or its /compressedDepth"
         )
     payload = data[_DEPTH_HEADER.size :]
-    samples = _decode_rvl(payload) if image.format.strip().endswith("rvl") else decode_png(payload)
+    if image.format.strip().endswith("rvl"):
+        from depth_recognition.sensing.rvl import decode_rvl  # nothing else here needs numba
+
+        samples = decode_rvl(payload)
+    else:
+        samples = decode_png(payload)
     if encoding != "32FC1":
         return samples
     _, scale, offset = _DEPTH_HEADER.unpack_from(data)
     with np.errstate(all="ignore"):
         return metres_to_millimetres(np.where(samples > 0, scale / (samples - offset), 0))
-
-
-def _decode_rvl(payload: bytes) -> np.ndarray:
-    if len(payload) >= 8:
-        width, height = struct.unpack_from("<II", payload)
-        check_image_size(width, height)
-        depth = np.zeros(width * height, np.uint16)
-        if _unpack_rvl(np.frombuffer(payload, "<u4", len(payload) // 4 - 2, 8), depth):
-            return depth.reshape(height, width)
-    raise InputError("the RVL depth image is damaged or cut short; check its publisher")
-
-
-@njit(cache=True)
-def _next_number(words: np.ndarray, nibble: int) -> tuple[int, int]:
-    """The variable-length number that starts at a nibble (-1 if broken), and the next nibble."""
-    value = 0
-    for shift in range(0, 33, 3):
-        if nibble >= 8 * len(words):
-            break
-        bits = (words[nibble >> 3] >> (28 - 4 * (nibble & 7))) & 15
-        value, nibble = value | (bits & 7) << shift, nibble + 1
-        if bits < 8:
-            return value, nibble
-    return -1, nibble
-
-
-@njit(cache=True)
-def _unpack_rvl(words: np.ndarray, depth: np.ndarray) -> bool:
-    at, nibble, previous = 0, 0, 0
-    while at < len(depth):
-        zeros, nibble = _next_number(words, nibble)
-        filled, nibble = _next_number(words, nibble)
-        if min(zeros, filled) < 0 or at + zeros + filled > len(depth):
-            return False
-        at += zeros
-        for _ in range(filled):
-            zigzag, nibble = _next_number(words, nibble)
-            if zigzag < 0:
-                return False
-            previous += (zigzag >> 1) ^ -(zigzag & 1)
-            depth[at] = previous
-            at += 1
-    return True

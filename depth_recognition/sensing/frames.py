@@ -74,11 +74,15 @@ class Intrinsics:
 
 @dataclass(frozen=True, eq=False)
 class DepthFrame:
-    """`depth` is (H, W) uint16 millimetres along the optical axis; `stamp` is seconds."""
+    """`depth` is (H, W) uint16 millimetres along the optical axis; `stamp` is seconds.
+
+    `roll` is how far the world is turned clockwise in the image, in radians.
+    """
 
     depth: np.ndarray
     intrinsics: Intrinsics
     stamp: float = 0.0
+    roll: float = 0.0
 
     def __post_init__(self) -> None:
         if self.depth.ndim != 2 or self.depth.dtype != np.uint16:

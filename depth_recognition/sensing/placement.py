@@ -1,5 +1,6 @@
 """Where one frame of reference stands in another."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,21 @@ class Placement:
     def inward(self, points: np.ndarray) -> np.ndarray:
         return (points - self.position) @ self.rotation
 
+    @classmethod
+    def facing(cls, position: np.ndarray, forward: np.ndarray, up: np.ndarray) -> "Placement":
+        """A body frame with z along `up`, and x as near to `forward` as that allows."""
+        up = up / np.linalg.norm(up)
+        left = np.cross(up, forward)
+        left /= np.linalg.norm(left)
+        return cls(np.column_stack([np.cross(left, up), left, up]), position)
+
+    @property
+    def quaternion(self) -> np.ndarray:
+        """x, y, z, w."""
+        from scipy.spatial.transform import Rotation
+
+        return Rotation.from_matrix(self.rotation).as_quat()
+
     @property
     def down(self) -> np.ndarray:
         """Gravity in the inner frame, if the outer one has z up."""
@@ -32,3 +48,14 @@ class Placement:
 
 # A level optical frame (x right, y down, z forward) in a body frame (x forward, y left, z up).
 UPRIGHT = Placement(np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]]), np.zeros(3))
+
+
+def rolled(roll: float) -> Placement:
+    """`UPRIGHT` for a camera in whose image the world is turned clockwise by `roll`."""
+    cos, sin = math.cos(roll), math.sin(roll)
+    return Placement(np.array([[0.0, 0, 1], [-cos, -sin, 0], [sin, -cos, 0]]), UPRIGHT.position)
+
+
+def roll_of(down: np.ndarray) -> float:
+    """How far the world is turned clockwise in the image; 0 if the camera looks straight down."""
+    return math.atan2(-down[0], down[1]) if math.hypot(down[0], down[1]) > 0.3 else 0.0

@@ -24,7 +24,7 @@ def coarse_view(frame: DepthFrame) -> DepthFrame:
     rows = min(max(round(height * COARSE_FOCAL / camera.fy), 1), _COARSE_MAX_SIDE)
     depth = cv2.resize(frame.depth, (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
     depth[depth == NO_RETURN] = 0
-    return DepthFrame(depth, camera.scaled(columns / width, rows / height), frame.stamp)
+    return DepthFrame(depth, camera.scaled(columns / width, rows / height), frame.stamp, frame.roll)
 
 
 @dataclass(frozen=True)

@@ -65,5 +65,12 @@ class Skeleton:
         known = self.joints[_TRUNK][self.joints[_TRUNK, 2] > 0]
         return known.sum(axis=0) / max(len(known), 1)
 
+    @property
+    def chest(self) -> np.ndarray:
+        return (self["left_shoulder"] + self["right_shoulder"]) / 2
+
     def __getitem__(self, name: str) -> np.ndarray:
         return self.joints[JOINT[name]]
+
+
+EXAMPLE = Skeleton(1, np.ones((len(JOINT), 3)), np.ones(len(JOINT)))

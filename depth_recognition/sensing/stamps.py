@@ -1,8 +1,20 @@
 """Seconds to and from ROS stamps, in one way, so that live and offline results agree exactly."""
 
+import math
 from typing import Any
 
 LONGEST_GAP = 2.0  # seconds between two frames of one stream
+
+
+class Continuity:
+    """Tells when a stream's time has jumped: back, or a long way on."""
+
+    def __init__(self) -> None:
+        self._stamp = -math.inf
+
+    def breaks_at(self, stamp: float) -> bool:
+        last, self._stamp = self._stamp, stamp
+        return not 0 <= stamp - last <= LONGEST_GAP
 
 
 def split_stamp(seconds: float) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from depth_recognition.gestures.gesture import POSE, Gesture
+from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.taught import Progress, no_progress
 from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.marks import Mark, Marked
@@ -85,7 +86,7 @@ def evaluate_events(
     examples = [example for one in lessons for example in marked_examples(task, one, reading)]
     scores = EventScores()
     for model, test in trained(task, examples, folds, progress):
-        pipeline = Pipeline(**{f"{task.name}_model": model})  # type: ignore[arg-type]
+        pipeline = Pipeline(taught=UserModels(), **{f"{task.name}_model": model})  # type: ignore[arg-type]
         for marked in progress([one for one in recordings if _people(one) & test], "testing"):
             recording, events = opened_for(task.name, marked.path, reading), []
             stamps: list[float] = []  # the first and the latest

@@ -12,6 +12,7 @@ from depth_recognition.bodies.crops import Body, bodies_in
 from depth_recognition.errors import InputError
 from depth_recognition.gestures import pose_methods, pose_training
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE
+from depth_recognition.gestures.models import Model, open_model
 from depth_recognition.gestures.movements import teaching
 from depth_recognition.gestures.movements.actions import ActionSettings
 from depth_recognition.gestures.movements.describing import BodyDescriber
@@ -25,8 +26,6 @@ from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.pipeline import Perception
 from depth_recognition.recordings.recording import Moment
 from depth_recognition.sensing.skeleton import Skeleton
-
-Model = PoseModel | MovementModel
 
 
 class Example(NamedTuple):
@@ -165,4 +164,4 @@ def load_model(task: str, path: str = "") -> Model:
         raise InputError(
             "no motions are shipped: waves and swipes are actions. Use `action`, or train your own"
         )
-    return PoseModel.load(path) if task == POSE else MovementModel.load(task, path)
+    return open_model(task, path)

@@ -4,23 +4,28 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from depth_recognition.bodies.crops import Body
 from depth_recognition.gestures.gesture import ACTION, Gesture
 from depth_recognition.gestures.movements.body_frame import usable
-from depth_recognition.gestures.movements.describing import BodyDescriber
+from depth_recognition.gestures.movements.describing import describe_bodies
 from depth_recognition.gestures.movements.following import BodyFollower
-from depth_recognition.gestures.movements.model import MovementModel
+from depth_recognition.gestures.movements.model import MovementModel, TaughtMovements
 from depth_recognition.gestures.movements.pacing import STEP
 from depth_recognition.gestures.movements.spotting import TaughtSpotter
-from depth_recognition.gestures.movements.vocabulary import STOP, Sighting, VocabularySpotter
-from depth_recognition.sensing.skeleton import SIDES, Skeleton
-from depth_recognition.sensing.stamps import LONGEST_GAP
+from depth_recognition.gestures.movements.vocabulary import (
+    STOP,
+    Sighting,
+    Vocabulary,
+    VocabularySpotter,
+)
+from depth_recognition.h3df.regions import Described
+from depth_recognition.sensing.skeleton import EXAMPLE, SIDES, Skeleton
+from depth_recognition.sensing.stamps import Continuity
 from depth_recognition.settings import Settings, setting
 
 _GONE_AFTER = 1.0
@@ -34,99 +39,129 @@ class ActionSettings(Settings):
 
 
 class _Watch:
-    """One person."""
+    """One person, followed for the shipped vocabulary and for each taught layer."""
 
-    def __init__(self, model: MovementModel, least: float, patient: set[str]) -> None:
-        self.follower, self._model, self._patient = BodyFollower(), model, patient
-        self._shipped = model.vocabulary and VocabularySpotter(model.vocabulary, least, patient)
-        self._taught = model.taught and TaughtSpotter(model.taught, least)
+    def __init__(
+        self, stamp: float, vocabulary: Vocabulary | None, least: float, patient: set[str]
+    ) -> None:
+        self.stamp, self._first, self._least, self._patient = stamp, stamp, least, patient
+        self._follower = BodyFollower()
+        self._shipped = vocabulary and VocabularySpotter(vocabulary, least, patient)
+        self._layers: dict[TaughtMovements, tuple[BodyFollower, TaughtSpotter]] = {}
         self._past: deque[tuple[float, Skeleton]] = deque(maxlen=_SKELETONS_KEPT)
         self._waiting: list[Gesture] = []
-        self._last: dict[bool, Gesture] = {}  # by whether it was taught
+        self._last: dict[TaughtMovements | None, Gesture] = {}  # None is the vocabulary
 
-    def see(self, stamp: float, skeleton: Skeleton, descriptor: np.ndarray | None) -> list[Gesture]:
+    def see(
+        self, stamp: float, skeleton: Skeleton, descriptors: Mapping[TaughtMovements, np.ndarray]
+    ) -> list[Gesture]:
+        self.stamp, shipped, taught = stamp, [], {}
         self._past.append((stamp, skeleton))
-        taught, shipped = self._model.taught, []
-        shape = (
-            []
-            if taught is None or descriptor is None
-            else [taught.features.shape(descriptor, None)]
-        )
-        rows, latest = self.follower.add(stamp, skeleton, *shape), self.follower.pacer.latest
         if self._shipped:
+            rows, latest = self._follower.add(stamp, skeleton), self._follower.pacer.latest
             for back, row in enumerate(rows.geometry, 1 - len(rows)):
                 shipped += self._shipped.step(latest + back * STEP, row)
-        return self._settle(stamp, shipped, self._taught.add(latest, rows) if self._taught else [])
+        self._layers = {
+            layer: self._layers.get(layer) or (BodyFollower(), TaughtSpotter(layer, self._least))
+            for layer in descriptors
+        }
+        for layer, (follower, spotter) in self._layers.items():
+            rows = follower.add(stamp, skeleton, layer.features.shape(descriptors[layer], None))
+            taught[layer] = spotter.add(follower.pacer.latest, rows)
+        return self._settle(stamp, shipped, taught)
 
     def finish(self) -> list[Gesture]:
-        shipped, taught = (one.finish() if one else [] for one in (self._shipped, self._taught))
-        return self._settle(math.inf, shipped, taught)
+        taught = {layer: spotter.finish() for layer, (_, spotter) in self._layers.items()}
+        return self._settle(math.inf, self._shipped.finish() if self._shipped else [], taught)
 
     def _settle(
-        self, stamp: float, shipped: list[Sighting], taught: list[Sighting]
+        self,
+        stamp: float,
+        shipped: list[Sighting],
+        taught: Mapping[TaughtMovements, list[Sighting]],
     ) -> list[Gesture]:
-        """Where both layers claim one movement, the first to be due has it."""
+        """Where several layers claim one movement, the first to be due has it."""
         self._waiting += map(self._event, shipped)
         due = [
             e for e in self._waiting if e.label not in self._patient or stamp > e.end + _PATIENCE
         ]
         self._waiting, events = [one for one in self._waiting if one not in due], []
-        for is_taught, found in ((True, map(self._event, taught)), (False, iter(due))):
-            for event in found:
-                rival = self._last.get(not is_taught)
-                if not (rival and rival.overlaps(event)) or event.label == STOP != rival.label:
-                    self._last[is_taught] = event
-                    events.append(event)
+        claims = [(layer, self._event(one)) for layer, found in taught.items() for one in found]
+        for source, event in [*claims, *((None, one) for one in due)]:
+            if not any(
+                other is not source
+                and rival.overlaps(event)
+                and not event.label == STOP != rival.label
+                for other, rival in self._last.items()
+            ):
+                self._last[source] = event
+                events.append(event)
         return events
 
     def _event(self, sighting: Sighting) -> Gesture:
         _, skeleton = min(self._past, key=lambda seen: abs(seen[0] - sighting.end))
-        position = (skeleton["left_shoulder"] + skeleton["right_shoulder"]) / 2
+        position = skeleton.chest
         if sighting.side in SIDES and np.isfinite(hand := skeleton[f"{sighting.side}_hand"]).all():
             position = hand
-        start = max(sighting.start, self.follower.pacer.first)
+        start = max(sighting.start, self._first)
         times = round(start, 3), round(max(sighting.end, start), 3)
         return Gesture(*sighting[:2], *times, position, sighting.side, skeleton.track_id, ACTION)
 
 
 class ActionRecognizer:
-    """Shipped labels in `patient` wait until they are over, in case they were something taught."""
+    """`needed` is the main model's region; `regions` adds that of what was taught live."""
 
-    def __init__(
-        self,
-        model: MovementModel,
-        settings: ActionSettings | None = None,
-        patient: Collection[str] = (),
-    ) -> None:
-        self.model, self.settings = model, settings or ActionSettings()
-        self._patient, self._stamp = {*patient, *model.mistaken} - {STOP}, -math.inf
+    def __init__(self, model: MovementModel, settings: ActionSettings | None = None) -> None:
+        self.model, self.settings, self._time = model, settings or ActionSettings(), Continuity()
+        self.needed = [model.taught.region] if model.taught else []
         self._watches: dict[int, _Watch] = {}
+        self._patient: set[str] = set()
+        self.add(None)
+        BodyFollower().add(0.0, EXAMPLE)  # loads its kernel before the first frame
 
-    @cached_property
-    def _describer(self) -> BodyDescriber | None:
-        return BodyDescriber(self.model.taught.region) if self.model.taught else None
+    def add(self, user: MovementModel | None, patient: Collection[str] = ()) -> None:
+        """This in place of any that was added before. The stream goes on.
+
+        Shipped labels in `patient` wait until they are over, in case they were something taught.
+        """
+        models = [user, self.model] if user else [self.model]
+        self._layers = [model.taught for model in models if model.taught]
+        self.regions = [layer.region for layer in self._layers]
+        self._patient.clear()  # in place, since the watches share it
+        self._patient |= {*patient, *(one for model in models for one in model.mistaken)} - {STOP}
+
+    def tune(self, settings: ActionSettings) -> None:
+        """Movements under way are dropped."""
+        self.settings, self._watches = settings, {}
 
     def update(
-        self, stamp: float, bodies: Sequence[Body], descriptors: Sequence[np.ndarray] = ()
+        self, stamp: float, bodies: Sequence[Body], described: Described | None = None
     ) -> list[Gesture]:
         """Descriptors are computed here unless another stage has done so."""
-        events = [] if 0 <= stamp - self._stamp <= LONGEST_GAP else self.finish()
-        self._stamp = stamp
+        events = self.finish() if self._time.breaks_at(stamp) else []
         for track_id, watch in list(self._watches.items()):
-            if stamp - watch.follower.pacer.stamp > _GONE_AFTER:
+            if stamp - watch.stamp > _GONE_AFTER:
                 events += self._watches.pop(track_id).finish()
-        for index, body in enumerate(bodies):
-            skeleton, descriptor = body.skeleton, descriptors[index] if descriptors else None
-            if descriptor is None and self._describer:
-                skeleton, descriptor = self._describer.describe(body)
+        skeletons = [body.skeleton for body in bodies]
+        if described is None:
+            skeletons, described = describe_bodies(bodies, self.regions)
+        for index, skeleton in enumerate(skeletons):
             if usable(skeleton.joints):
-                if skeleton.track_id not in self._watches:
-                    least = self.settings.min_confidence
-                    self._watches[skeleton.track_id] = _Watch(self.model, least, self._patient)
-                events += self._watches[skeleton.track_id].see(stamp, skeleton, descriptor)
+                descriptors = {
+                    layer: described[index, layer.region]
+                    for layer in self._layers
+                    if (index, layer.region) in described
+                }
+                events += self._watch(stamp, skeleton.track_id).see(stamp, skeleton, descriptors)
         return events
 
     def finish(self) -> list[Gesture]:
         """Close every movement, because the frames have stopped."""
         watches, self._watches = self._watches, {}
         return [event for watch in watches.values() for event in watch.finish()]
+
+    def _watch(self, stamp: float, track_id: int) -> _Watch:
+        if track_id not in self._watches:
+            least = self.settings.min_confidence
+            self._watches[track_id] = _Watch(stamp, self.model.vocabulary, least, self._patient)
+        return self._watches[track_id]

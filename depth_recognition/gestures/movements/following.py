@@ -49,7 +49,7 @@ def _against_owner(hand: Hand) -> np.ndarray:
     """As if the camera had turned to face them."""
     if not hand.skeleton:
         return np.full(3, np.nan)
-    chest = (hand.skeleton["left_shoulder"] + hand.skeleton["right_shoulder"]) / 2
+    chest = hand.skeleton.chest
     turn, (x, y, z) = math.atan2(chest[0], chest[2]), hand.position - chest
     cos, sin = math.cos(turn), math.sin(turn)
     return np.array([cos * x - sin * z, y, sin * x + cos * z])

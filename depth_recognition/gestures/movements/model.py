@@ -11,14 +11,13 @@ import numpy as np
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.classifiers import Classifier
 from depth_recognition.gestures.gesture import ACTION
-from depth_recognition.gestures.model_set import region_of
 from depth_recognition.gestures.movements.body_frame import COLUMNS
 from depth_recognition.gestures.movements.methods import METHODS
 from depth_recognition.gestures.movements.traces import MovementFeatures, Span, Trace
 from depth_recognition.gestures.movements.vocabulary import Vocabulary, VocabularySpotter
 from depth_recognition.gestures.taught import confidences, restore, stored
 from depth_recognition.gestures.verdict import NOTHING, Verdict
-from depth_recognition.h3df.regions import Region
+from depth_recognition.h3df.regions import Region, region_of
 from depth_recognition.models.files import ModelFile
 
 

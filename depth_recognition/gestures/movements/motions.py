@@ -5,25 +5,26 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from depth_recognition.gestures.gesture import MOTION, Gesture
 from depth_recognition.gestures.movements.following import HandFollower
 from depth_recognition.gestures.movements.model import TaughtMovements
 from depth_recognition.gestures.movements.spotting import TaughtSpotter
 from depth_recognition.gestures.movements.vocabulary import Sighting
+from depth_recognition.h3df.regions import Described
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.pairing import pair_hands
-from depth_recognition.sensing.stamps import LONGEST_GAP
+from depth_recognition.sensing.stamps import LONGEST_GAP, Continuity
 
 _GONE_AFTER = 0.3  # seconds without the hand that end its movement
 _BOTH_HANDS = 0.9  # metres between two hands that may be making one sign
 
 
 class _Watch:
-    def __init__(self, taught: TaughtMovements, least: float, hand: Hand) -> None:
-        self.follower, self.spotter = HandFollower(), TaughtSpotter(taught, least)
-        self.hand, self.open = hand, True
+    """One hand, followed for each layer."""
+
+    def __init__(self, stamp: float, hand: Hand) -> None:
+        self.stamp, self.hand, self.open = stamp, hand, True
+        self.layers: dict[TaughtMovements, tuple[HandFollower, TaughtSpotter]] = {}
 
     def events(self, sightings: list[Sighting]) -> list[Gesture]:
         hand = self.hand
@@ -32,38 +33,49 @@ class _Watch:
         ]
 
     def close(self) -> list[Gesture]:
-        was_open, self.open = self.open, False
-        return self.events(self.spotter.finish()) if was_open else []
+        layers, self.open = self.layers.values() if self.open else (), False
+        return self.events([one for _, spotter in layers for one in spotter.finish()])
 
 
 class MotionSpotter:
-    def __init__(self, taught: TaughtMovements, least: float) -> None:
-        self._taught, self._least, self._stamp = taught, least, -math.inf
+    """`layers` may be changed between frames."""
+
+    def __init__(self, layers: list[TaughtMovements], least: float) -> None:
+        self.layers, self.least, self._time = layers, least, Continuity()
         self._watches: list[_Watch] = []
         self._recent: list[Gesture] = []
 
-    def update(
-        self, stamp: float, hands: Sequence[Hand], descriptors: Sequence[np.ndarray]
-    ) -> list[Gesture]:
-        """One frame's raised hands, with a descriptor for each."""
-        closed = [] if 0 <= stamp - self._stamp <= LONGEST_GAP else self.finish()
-        self._stamp, events = stamp, []
-        known = [(one.hand, stamp - one.follower.pacer.stamp) for one in self._watches]
-        paired = pair_hands(hands, known)
-        for index, (hand, descriptor) in enumerate(zip(hands, descriptors, strict=True)):
-            if index not in paired:
-                self._watches.append(_Watch(self._taught, self._least, hand))
-            watch = self._watches[paired.get(index, -1)]
-            watch.hand, watch.open = hand, True
-            rows = watch.follower.add(
-                stamp, hand, self._taught.features.shape(descriptor, hand.patch)
-            )
-            events += watch.events(watch.spotter.add(watch.follower.pacer.latest, rows))
+    def update(self, stamp: float, hands: Sequence[Hand], described: Described) -> list[Gesture]:
+        closed, events = self.finish() if self._time.breaks_at(stamp) else [], []
+        raised = [
+            index for index, hand in enumerate(hands) if self.layers and hand.patch is not None
+        ]
+        known = [(watch.hand, stamp - watch.stamp) for watch in self._watches]
+        paired = pair_hands([hands[index] for index in raised], known)
+        for order, index in enumerate(raised):
+            if order not in paired:
+                self._watches.append(_Watch(stamp, hands[index]))
+            watch = self._watches[paired.get(order, -1)]
+            watch.stamp, watch.hand, watch.open = stamp, hands[index], True
+            events += self._follow(watch, index, described)
         for watch in self._watches:
-            if stamp - watch.follower.pacer.stamp > _GONE_AFTER:
+            if stamp - watch.stamp > _GONE_AFTER:
                 events += watch.close()
-        self._watches = [w for w in self._watches if stamp - w.follower.pacer.stamp <= LONGEST_GAP]
+        self._watches = [watch for watch in self._watches if stamp - watch.stamp <= LONGEST_GAP]
         return closed + self._once(events)
+
+    def _follow(self, watch: _Watch, index: int, described: Described) -> list[Gesture]:
+        watch.layers = {
+            layer: watch.layers.get(layer) or (HandFollower(), TaughtSpotter(layer, self.least))
+            for layer in self.layers
+            if (index, layer.region) in described
+        }
+        sightings = []
+        for layer, (follower, spotter) in watch.layers.items():
+            shape = layer.features.shape(described[index, layer.region], watch.hand.patch)
+            rows = follower.add(watch.stamp, watch.hand, shape)
+            sightings += spotter.add(follower.pacer.latest, rows)
+        return watch.events(sightings)
 
     def finish(self) -> list[Gesture]:
         events = self._once([event for watch in self._watches for event in watch.close()])

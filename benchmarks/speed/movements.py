@@ -1,18 +1,16 @@
-"""CPU time of spotting and classifying: `python -m benchmarks.movement_speed DATA`.
+"""CPU time of spotting and classifying.
 
 The streams are those of `benchmarks.streams` at 30 Hz, in which someone moves most of the time.
 """
 
-import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from benchmarks.speed.inputs import Inputs
 from benchmarks.streams import action_clips, joined
 from depth_recognition.bodies.crops import Body, bodies_in
 from depth_recognition.gestures.gesture import ACTION
@@ -52,18 +50,14 @@ def trained(task: Any, folder: Path) -> Any:
     return model
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
+def measure(inputs: Inputs) -> None:
+    data = inputs.data
     both = trained(ActionTask(Lesson(extend=True)), data / "msr_action3d")
     clips = list(action_clips(data / "msr_action3d", "s02"))[::3]
     streams = joined(clips, np.random.default_rng(0))[:2]
     places, looks = (rows_at(one, np.arange(0, len(one), 0.5)) for one in streams)
     people = [
-        ([Body(Skeleton(1, p, np.ones(20)))], [look.astype(np.float32)])
+        ([Body(Skeleton(1, p, np.ones(20)))], {(0, both.taught.region): look.astype(np.float32)})
         for p, look in zip(places, looks, strict=True)
     ]
     timed(
@@ -86,9 +80,5 @@ def main() -> None:
         ::3
     ]:
         for hand in filter(None, map(perception.shown_hand, open_recording(one.path))):
-            hands += [([hand], [signs.region.h3df.describe(hand.patch)])] * 3
-    timed("12 taught motions", MotionSpotter(signs, 0.6).update, hands)
-
-
-if __name__ == "__main__":
-    main()
+            hands += [([hand], {(0, signs.region): signs.region.h3df.describe(hand.patch)})] * 3
+    timed("12 taught motions", MotionSpotter([signs], 0.6).update, hands)

@@ -1,4 +1,4 @@
-"""Times MediaPipe for benchmarks.speed, in an environment that has mediapipe==0.10.21.
+"""Times MediaPipe for benchmarks.speed.library, in an environment that has mediapipe==0.10.21.
 
 For each line read, it prints each solution's CPU seconds a frame, and its share of finds.
 """

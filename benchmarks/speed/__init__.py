@@ -1,0 +1,1 @@
+"""Every feature, timed through each interface: `python -m benchmarks.speed DATA`."""

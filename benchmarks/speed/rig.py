@@ -1,0 +1,133 @@
+"""A stand-in camera at 30 Hz with the launch file behind it. Needs ROS."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import psutil
+import rclpy
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
+
+import depth_recognition.msg as msg
+from depth_recognition.nodes.launching.transport import fast_dds_environment
+from depth_recognition.nodes.messages.basics import time_message
+from depth_recognition.nodes.messages.images import image_message, info_message
+from depth_recognition.recordings.bag_writer import depth_messages
+from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.stamps import header_seconds
+
+ROOT, RATE, NAMESPACE = Path(__file__).parents[2], 30, "/depth_recognition"
+Messages = tuple[Any, CameraInfo]
+
+
+class Figures(NamedTuple):
+    """`done` is the least share of frames that any output finished; memory includes the launch."""
+
+    done: float
+    median: float
+    worst: float
+    cpu: float
+    memory: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.done:.1%} of frames; latency median {self.median:.1f} ms, 99th percentile"
+            f" {self.worst:.1f} ms; {self.cpu:.0%} of a core; {self.memory:.0f} MB"
+        )
+
+
+def as_messages(frames: list[DepthFrame], compressed: bool = False) -> list[Messages]:
+    def image(frame: DepthFrame) -> Any:
+        if not compressed:
+            return image_message(Header(), frame)
+        _, made = depth_messages(frame, 3).values()
+        return CompressedImage(format=made.format, data=made.data.tobytes())
+
+    return [(image(frame), info_message(Header(), frame)) for frame in frames]
+
+
+class Rig:
+    def __init__(self, launch: psutil.Popen, kind: type) -> None:
+        self.launch, self.node = launch, rclpy.create_node("benchmark", namespace=NAMESPACE)
+        self._images = self.node.create_publisher(kind, "/bench/image", 5)
+        self._infos = self.node.create_publisher(CameraInfo, "/bench/camera_info", 5)
+        self._executor = rclpy.executors.SingleThreadedExecutor()
+        self._executor.add_node(self.node)
+        self.delays = {
+            topic: self._listen(topic, kind)
+            for topic, kind in (
+                ("poses", msg.HandPoses),
+                ("actions_checked", Header),
+                ("people", msg.People),
+            )
+        }
+
+    def _listen(self, topic: str, kind: type) -> list[float]:
+        def hear(message: Any) -> None:
+            delays.append(time.time() - header_seconds(getattr(message, "header", message)))
+
+        delays: list[float] = []
+        self.node.create_subscription(kind, topic, hear, 50)
+        return delays
+
+    def send(self, frames: Iterator[Messages], count: int) -> None:
+        start = time.monotonic()
+        for index, (image, info) in enumerate(islice(frames, count), 1):
+            image.header = info.header = Header(stamp=time_message(time.time()), frame_id="optical")
+            self._infos.publish(info)
+            self._images.publish(image)
+            while (left := start + index / RATE - time.monotonic()) > 0:
+                self._executor.spin_once(timeout_sec=left)
+
+    def first_result(self, frames: Iterator[Messages]) -> None:
+        while not all(self.delays.values()):
+            assert self.launch.poll() is None, "the launch has ended"
+            self.send(frames, 1)
+
+    def measure(self, frames: Iterator[Messages], seconds: int) -> Figures:
+        processes = [self.launch, *self.launch.children()]
+        for delays in self.delays.values():
+            delays.clear()
+        before = sum(sum(one.cpu_times()[:2]) for one in processes)
+        self.send(frames, seconds * RATE)
+        cpu = (sum(sum(one.cpu_times()[:2]) for one in processes) - before) / seconds
+        median, worst = np.percentile(self.delays["poses"], [50, 99]) * 1000
+        done = min(map(len, self.delays.values())) / (seconds * RATE)
+        return Figures(
+            done, median, worst, cpu, sum(one.memory_full_info().pss for one in processes) / 1e6
+        )
+
+
+@contextmanager
+def launched(kind: type = Image, tuned: bool = True, **arguments: object) -> Iterator[Rig]:
+    """A `tuned` camera has our Fast DDS profile, as one started by `driver:=true` does."""
+    if tuned:
+        os.environ.update(fast_dds_environment(ROOT / "config"))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # or the launch might ignore it too
+    rclpy.init()
+    line = [sys.executable, str(ROOT / "scripts/launch"), "camera.launch.py", "depth:=/bench/image"]
+    line += [f"{name}:={value}" for name, value in arguments.items()]
+    with psutil.Popen(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as launch:
+        try:
+            yield Rig(launch, kind)
+        finally:
+            launch.send_signal(signal.SIGINT)
+
+
+def in_new_process(work: Callable[..., None], *arguments: Any, **options: Any) -> None:
+    """Fast DDS reads its settings once in a process."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(work, *arguments, **options).result()

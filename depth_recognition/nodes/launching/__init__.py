@@ -1,0 +1,1 @@
+"""What the launch files share. It imports none of the heavy libraries unless it must."""

@@ -1,0 +1,132 @@
+"""The processes of a launch."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ament_index_python import get_package_share_directory, has_resource
+from launch import LaunchContext
+from launch.actions import EmitEvent, LogInfo, TimerAction
+from launch.events import Shutdown
+from launch.logging import get_logger, launch_config
+from launch_ros.actions import Node
+
+from depth_recognition.errors import InputError
+from depth_recognition.nodes.launching.arguments import Arguments, switch
+from depth_recognition.nodes.launching.parameters import node_parameters
+from depth_recognition.nodes.launching.transport import fast_dds_environment
+from depth_recognition.nodes.stages import USUAL, chosen_nodes
+from depth_recognition.settings import typed
+
+PACKAGE = "depth_recognition"
+_TAKE_DEPTH = {"body_tracker", "hand_segmentation", "visualizer", "one_process"}
+_STARTING, _RESPAWN_DELAY = 30.0, 1.0  # seconds
+
+
+class Processes:
+    """Change `stages` and `parameters`, then ask for the `actions`."""
+
+    def __init__(self, arguments: Arguments, **given: Any) -> None:
+        self._arguments, self.config = (
+            arguments,
+            Path(get_package_share_directory(PACKAGE)) / "config",
+        )
+        self._namespace, own = arguments["namespace"], arguments["params_file"]
+        self.parameters = node_parameters(
+            self.config / f"{PACKAGE}.yaml",
+            Path(own).expanduser() if own else None,
+            self._namespace,
+            arguments | _models(arguments) | given,
+            get_logger(PACKAGE).warning,
+        )
+        names = typed("stages", arguments["stages"], tuple) or USUAL
+        self.stages = chosen_nodes((*names, *["hri_bridge"] * switch(arguments, "hri")))
+        self.topics: dict[str, str] = {}
+        self.outside_driver = self.respawn = False
+
+    def set_for_stages(self, **values: Any) -> None:
+        for name in self.stages:
+            self.parameters[name] |= values
+
+    def actions(self, *others: str) -> list[Any]:
+        """`others` always have processes of their own."""
+        # JSON is YAML in which all text is quoted.
+        with tempfile.NamedTemporaryFile(
+            "w", encoding="utf-8", suffix=".yaml", dir=launch_config.log_dir, delete=False
+        ) as file:
+            sections = {
+                f"/**/{name}": {"ros__parameters": values}
+                for name, values in self.parameters.items()
+            }
+            json.dump(sections, file, ensure_ascii=False, indent=1)
+        together = switch(self._arguments, "one_process") and self.stages
+        actions = [self._process("one_process", file.name, self.stages)] if together else []
+        actions += [
+            self._process(name, file.name) for name in (*([] if together else self.stages), *others)
+        ]
+        return [*actions, self._rviz()] if switch(self._arguments, "rviz") else actions
+
+    def _process(self, executable: str, file: str, arguments: Sequence[str] = ()) -> Node:
+        """One that cannot start, or has done its work, takes the whole launch with it."""
+        started = time.monotonic()
+
+        def on_exit(event: Any, context: LaunchContext) -> list[Any]:
+            if context.is_shutdown:
+                return []
+            refused = event.returncode > 0 and time.monotonic() - started < _STARTING
+            if self.respawn and not refused:
+                again = TimerAction(
+                    period=_RESPAWN_DELAY, actions=[self._process(executable, file, arguments)]
+                )
+                return [LogInfo(msg=f"{event.process_name} has ended; starting it again"), again]
+            if event.returncode:
+                # Raising is the only way to give the launch a failing exit status.
+                raise RuntimeError(f"{event.process_name} stopped; its message is above")
+            return [EmitEvent(event=Shutdown(reason=f"{event.process_name} has finished"))]
+
+        by_udp = self.outside_driver and executable in _TAKE_DEPTH
+        sends_much = executable in _TAKE_DEPTH or executable == "player"
+        return Node(
+            package=PACKAGE,
+            executable=executable,
+            namespace=self._namespace,
+            arguments=list(arguments),
+            parameters=[file],
+            remappings=list(self.topics.items()),
+            additional_env=fast_dds_environment(self.config, by_udp) if sends_much else {},
+            output="screen",
+            on_exit=on_exit,
+        )
+
+    def _rviz(self) -> Node:
+        if not has_resource("packages", "rviz2"):
+            raise InputError("rviz2 is not installed; install it, or leave out rviz:=true")
+        view = [
+            "-d",
+            str(self.config / f"{PACKAGE}.rviz"),
+            "-f",
+            f"{self._namespace}/view".strip("/"),
+        ]
+        return Node(package="rviz2", executable="rviz2", namespace=self._namespace, arguments=view)
+
+
+def _models(arguments: Arguments) -> dict[str, Any]:
+    """Each file of `model` as its task's parameter."""
+    if not (given := arguments["model"]):
+        return {}
+    from depth_recognition.gestures.model_set import ModelSettings
+    from depth_recognition.identity.gallery import split_off_gallery
+
+    paths = [given] if Path(given).expanduser().is_file() else typed("model", given, tuple)
+    gallery, others = split_off_gallery(paths, arguments["gallery"])
+    files = {
+        name: path
+        for name, path in vars(ModelSettings.of(others)).items()
+        if name.endswith("_model")
+    }
+    return files | {"gallery": gallery}

@@ -1,0 +1,47 @@
+"""Skeletons."""
+
+from array import array
+
+import numpy as np
+from geometry_msgs.msg import Point
+from std_msgs.msg import Header
+
+import depth_recognition.msg as msg
+from depth_recognition.errors import InputError
+from depth_recognition.sensing.skeleton import JOINT, JOINT_NAMES, Skeleton
+
+_MISSING = (np.nan, np.nan, np.nan, 0.0)
+
+
+def skeleton_message(skeleton: Skeleton) -> msg.Skeleton:
+    known = np.flatnonzero(np.isfinite(skeleton.joints[:, 2])).tolist()
+    return msg.Skeleton(
+        track_id=skeleton.track_id,
+        posture=skeleton.posture,
+        names=[JOINT_NAMES[index] for index in known],
+        positions=[Point(x=x, y=y, z=z) for x, y, z in skeleton.joints[known].tolist()],
+        confidences=array("d", skeleton.confidence[known].tolist()),
+    )
+
+
+def skeletons_message(
+    header: Header, skeletons: list[Skeleton], roll: float = 0.0
+) -> msg.Skeletons:
+    return msg.Skeletons(
+        header=header, roll=roll, skeletons=[skeleton_message(one) for one in skeletons]
+    )
+
+
+def read_skeleton(message: msg.Skeleton) -> Skeleton:
+    if not len(message.names) == len(message.positions) == len(message.confidences):
+        raise InputError(
+            "a skeleton's names, positions and confidences differ in number; check its publisher"
+        )
+    rows = [_MISSING] * len(JOINT)
+    for name, point, trust in zip(
+        message.names, message.positions, message.confidences, strict=True
+    ):
+        if name in JOINT:
+            rows[JOINT[name]] = point.x, point.y, point.z, trust
+    table = np.array(rows)
+    return Skeleton(message.track_id, table[:, :3].copy(), table[:, 3].copy(), message.posture)

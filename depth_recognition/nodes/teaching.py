@@ -1,0 +1,181 @@
+"""The `teach` action, and the services that list and remove what it taught."""
+
+from __future__ import annotations
+
+import concurrent.futures
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+
+import depth_recognition.msg as msg
+from depth_recognition.action import Teach
+from depth_recognition.errors import InputError
+from depth_recognition.gestures.model_set import ModelSettings
+from depth_recognition.gestures.user_labels import UserLabels
+from depth_recognition.hands.hand import Hand
+from depth_recognition.nodes.stage import WATCHDOG_PERIOD, StageNode
+from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.skeleton import Skeleton
+from depth_recognition.settings import Settings, setting
+from depth_recognition.srv import ListLabels, RemoveLabel
+from depth_recognition.training.live.session import LEARNING, Session, checked_request
+from depth_recognition.training.live.worker import Worker
+
+_FRAME_WAIT = 5.0
+
+
+@dataclass(frozen=True)
+class TeachingSettings(Settings):
+    read_only: bool = setting(False, "Refuse to teach or remove labels.")
+
+
+@dataclass(eq=False)
+class _Job:
+    """It has ended once `calls` are done and there is no session, or its takes are all in."""
+
+    ended: Future
+    session: Session | None = None
+    goal: Any = None
+    worker: Worker = field(default_factory=Worker)
+    calls: list[concurrent.futures.Future] = field(default_factory=list)
+    patience: float = _FRAME_WAIT
+    problem: str = ""
+
+    def call(self, name: str, *arguments: Any) -> None:
+        self.calls.append(self.worker.call(name, *arguments))
+
+    @property
+    def recording(self) -> Session | None:
+        return (
+            self.session
+            if self.session and self.session.phase != LEARNING and not self.problem
+            else None
+        )
+
+
+class TeachingServer:
+    """Callers wait as coroutines, and training runs in another process, so frames keep flowing."""
+
+    def __init__(self, node: StageNode) -> None:
+        self._node, self._models = node, node.read_settings(ModelSettings)
+        self._read_only = node.read_settings(TeachingSettings).read_only
+        self._job: _Job | None = None
+        group = ReentrantCallbackGroup()
+        self._action = ActionServer(
+            node,
+            Teach,
+            "teach",
+            self._on_goal,
+            callback_group=group,
+            cancel_callback=self._on_cancel,
+        )
+        node.create_service(ListLabels, "list_labels", self._on_list)
+        node.create_service(RemoveLabel, "remove_label", self._on_remove, callback_group=group)
+        node.on_tick(self._on_tick)
+
+    def see(self, frame: DepthFrame, skeletons: Sequence[Skeleton], hands: Sequence[Hand]) -> None:
+        if not ((job := self._job) and (session := job.recording)):
+            return
+        job.patience, before = _FRAME_WAIT, session.phase
+        try:
+            if take := session.update(frame, skeletons, hands):
+                job.call("add", take)
+        except InputError as error:
+            job.problem = str(error)
+        if session.phase == LEARNING:
+            job.call("keep")
+        if session.phase != before:
+            _tell(job.goal, session)
+
+    def _on_tick(self) -> None:
+        if not (job := self._job):
+            return
+        job.patience -= WATCHDOG_PERIOD
+        if job.recording and job.patience < 0:
+            job.problem = "no frames are arriving; check the camera. Nothing was stored"
+        failures = [error for call in job.calls if call.done() and (error := call.exception())]
+        if problem := job.problem or next(map(str, failures), ""):
+            self._end(job, problem, "")
+        elif not job.recording and job.calls[-1].done():
+            self._end(job, "", job.calls[-1].result() or "")
+        elif job.session:
+            _tell(job.goal, job.session)
+
+    def _end(self, job: _Job, problem: str, warning: str) -> None:
+        self._job = None
+        job.worker.close()
+        job.ended.set_result((problem, warning))
+
+    def _begin(self, session: Session | None = None, goal: Any = None) -> _Job:
+        if self._read_only or not self._models.taught:
+            raise InputError(
+                "this launch may not change what is taught; use camera.launch.py, with taught:=true"
+            )
+        if self._job:
+            raise InputError("another label is being taught or removed; wait for that to end")
+        self._job = _Job(Future(executor=self._node.executor), session, goal)
+        return self._job
+
+    def _on_cancel(self, goal: Any) -> CancelResponse:
+        if (job := self._job) and job.goal and job.goal == goal:
+            if not job.recording:
+                return CancelResponse.REJECT  # the takes are being stored
+            job.problem = "it was cancelled. Nothing was stored"
+        return CancelResponse.ACCEPT
+
+    async def _on_goal(self, goal: Any) -> Teach.Result:
+        problem, warning, asked = "it was cancelled", "", goal.request
+        try:
+            request = checked_request(
+                self._models,
+                **{name: getattr(asked, name) for name in asked.get_fields_and_field_types()},
+            )
+            if not goal.is_cancel_requested:
+                job = self._begin(Session(request), goal)
+                job.call("Learner", request, self._models)
+                job.call("prepare")
+                problem, warning = await job.ended
+        except InputError as error:
+            problem = str(error)
+        if problem:
+            goal.canceled() if goal.is_cancel_requested else goal.abort()
+            return Teach.Result(message=problem)
+        goal.succeed()
+        self._node.get_logger().info(message := f"learned the {request.task} {request.label}")
+        return Teach.Result(success=True, message=message, task=request.task, warning=warning)
+
+    def _on_list(self, _: Any, response: ListLabels.Response) -> ListLabels.Response:
+        try:
+            response.labels = [msg.TaughtLabel(**one._asdict()) for one in UserLabels().entries()]
+            response.success = True
+        except InputError as error:
+            response.message = str(error)
+        return response
+
+    async def _on_remove(
+        self, request: Any, response: RemoveLabel.Response
+    ) -> RemoveLabel.Response:
+        try:
+            (job := self._begin()).call("remove", request.label)
+            response.message, _ = await job.ended
+        except InputError as error:
+            response.message = str(error)
+        response.success = not response.message
+        return response
+
+
+def _tell(goal: Any, session: Session) -> None:
+    takes = session.request.takes
+    goal.publish_feedback(
+        Teach.Feedback(
+            phase=session.phase,
+            take=min(session.taken + 1, takes),
+            takes=takes,
+            seconds_left=session.seconds_left,
+            hint=session.hint,
+        )
+    )

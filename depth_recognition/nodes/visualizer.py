@@ -1,0 +1,20 @@
+"""markers, debug_image, and TF for the person who is followed. Each costs only while it is used."""
+
+from depth_recognition.nodes.debug_image import DebugImage
+from depth_recognition.nodes.following import Following
+from depth_recognition.nodes.markers import Markers
+from depth_recognition.nodes.running import run_node
+from depth_recognition.nodes.scene import Scene
+from depth_recognition.nodes.stage import StageNode
+
+
+class VisualizerNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("visualizer")
+        scene = Scene(self)
+        outputs = Markers(self, scene), DebugImage(self, scene), Following(self, scene)
+        self.on_tick(lambda: scene.listen(sum(output.wanted() for output in outputs) > 0))
+
+
+def main() -> int:
+    return run_node(VisualizerNode)

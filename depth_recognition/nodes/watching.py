@@ -1,0 +1,25 @@
+"""Following the labels that are taught or removed while a node runs."""
+
+from collections.abc import Callable
+
+from depth_recognition.gestures.model_set import ModelSettings
+from depth_recognition.gestures.user_labels import UserLabels
+from depth_recognition.nodes.stage import StageNode
+
+
+def watch_user_labels(
+    node: StageNode, models: ModelSettings, changed: Callable[[dict[str, dict]], None]
+) -> None:
+    """Calls back with the header of each task's model, now and after each change."""
+    labels, known = UserLabels(), None
+
+    def look() -> None:
+        nonlocal known
+        if (revision := labels.revision()) != known:
+            known = revision
+            changed(labels.headers())
+
+    changed({})
+    if models.taught:
+        node.guarded(look)()
+        node.on_tick(look)

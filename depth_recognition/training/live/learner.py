@@ -1,0 +1,193 @@
+"""Keeping the user's clips, and the models made from them, in step."""
+
+from __future__ import annotations
+
+import fcntl
+import shutil
+import time
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from depth_recognition.errors import InputError
+from depth_recognition.gestures.gesture import ACTION, MOTION, POSE
+from depth_recognition.gestures.model_set import ModelSettings
+from depth_recognition.gestures.models import Model, open_model
+from depth_recognition.gestures.movements.model import MovementModel
+from depth_recognition.gestures.user_labels import UserLabels
+from depth_recognition.recordings.archives import opened_archive, read_member
+from depth_recognition.recordings.clips import write_clip
+from depth_recognition.recordings.opening import open_recording
+from depth_recognition.recordings.recording import Moment
+from depth_recognition.training.live.session import Glimpse, Request
+from depth_recognition.training.tasks import TASKS, Example, Lesson, Task
+from depth_recognition.user_data import checked_name
+
+_TOO_ALIKE = 0.4  # of a label's examples, accepted as one other label
+
+
+class Shelf:
+    """One task's clips and model. The clips are the truth; the model can always be made again."""
+
+    def __init__(self, task: str) -> None:
+        self.task, self.labels = task, UserLabels()
+        self._reader: Task = TASKS[task](Lesson(extend=task == ACTION))
+        self._read: dict[Path, list[Example]] = {}
+
+    def describe(self, label: str, moments: Sequence[Moment], either_hand: bool) -> list[Example]:
+        reader, mirrors = self._reader, either_hand and self.task != POSE
+        reader.lesson = replace(reader.lesson, either_hand=mirrors)
+        contents = [one for one in reader.contents(moments) if one]
+        if either_hand and not mirrors:
+            contents = [
+                replace(hand, patch=hand.patch[:, ::way]) for hand in contents for way in (1, -1)
+            ]
+        return [Example(label, "", one) for one in contents]
+
+    def examples(self, without: str = "") -> list[Example]:
+        clips = [
+            (label, path)
+            for label, paths in self.labels.clips(self.task).items()
+            for path in paths
+            if label != without
+        ]
+        for label, path in clips:
+            if path not in self._read:
+                self._read[path] = self.describe(
+                    label, list(open_recording(path)), _either_hand(path)
+                )
+        return [example for _, path in clips for example in self._read[path]]
+
+    def store(self, label: str, moments: Sequence[Moment], either_hand: bool) -> None:
+        name = f"{time.strftime('%Y%m%dT%H%M%S')}_{uuid.uuid4().hex[:8]}.npz"
+        frames = [moment.frame for moment in moments if moment.frame]
+        write_clip(
+            self.labels.label_folder(self.task, label) / name, frames, either_hand=either_hand
+        )
+
+    def train(self, examples: Sequence[Example]) -> Model | None:
+        model = self._reader.train(examples) if examples else None
+        # The shipped actions come from the main model; only what they mistake is kept.
+        return replace(model, vocabulary=None) if isinstance(model, MovementModel) else model
+
+    def install(self, model: Model | None) -> None:
+        path = self.labels.model_path(self.task)
+        if model:
+            model.save(path)
+        else:
+            path.unlink(missing_ok=True)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.labels.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+        self.labels.folder.mkdir(0o700, exist_ok=True)
+        with (self.labels.folder / f".{self.task}.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+
+def _either_hand(clip: Path) -> bool:
+    with opened_archive(clip, "clip", "delete it") as archive:
+        return "either_hand.npy" in archive.namelist() and bool(read_member(archive, "either_hand"))
+
+
+def retrain() -> None:
+    for task in TASKS:
+        with (shelf := Shelf(task)).locked():
+            shelf.install(shelf.train(shelf.examples()))
+
+
+def remove(label: str) -> None:
+    label, labels = checked_name(label), UserLabels()
+    if not (tasks := [entry.task for entry in labels.entries() if entry.label == label]):
+        raise InputError(f"{label!r} was not taught live; see `depth-recognition teach --list`")
+    for task in tasks:
+        with (shelf := Shelf(task)).locked():
+            shelf.install(shelf.train(shelf.examples(without=label)))
+            for folder in {clip.parent for clip in labels.clips(task).get(label, ())}:
+                shutil.rmtree(folder)
+
+
+class Learner:
+    """One label's takes. Nothing is stored before `keep`."""
+
+    def __init__(self, request: Request, models: ModelSettings) -> None:
+        self._request, self._models, self._shelf = request, models, Shelf(request.task)
+        self._takes: list[list[Moment]] = []
+        self._described: list[list[Example]] = []
+        self._taken_for: Counter[str] = Counter()
+        self._draft: tuple[dict, Model | None] = ({}, None)
+
+    def prepare(self) -> None:
+        """All that can be done during the countdown."""
+        import sklearn.decomposition
+        import sklearn.linear_model  # noqa: F401
+
+        self._shelf.examples()
+        _ = self._rivals
+
+    def add(self, take: Sequence[Glimpse]) -> None:
+        """Before the last take it drafts a model, so that nobody waits for the whole training."""
+        self._takes.append([Moment(one.crop.stamp, one.frame()) for one in take])
+        left = self._request.takes - len(self._takes)
+        if left and (new := self._study()) and left == 1:
+            self._draft = self._clips(), self._shelf.train(self._shelf.examples() + new)
+
+    def keep(self) -> str:
+        """Store the takes and install the model. Returns a warning, if there is one."""
+        request, shelf = self._request, self._shelf
+        with shelf.locked():
+            (clips, draft), earlier, final = self._draft, shelf.examples(), None
+            if not (draft and clips == self._clips()):
+                final = draft = self._final(earlier)
+            for moments in self._takes:
+                shelf.store(request.label, moments, request.either_hand)
+            shelf.install(draft)
+            if not final:
+                shelf.install(self._final(earlier))
+        alike = [
+            label
+            for label, share in self._taken_for.items()
+            if share >= _TOO_ALIKE * len(self._takes)
+        ]
+        if not alike:
+            return ""
+        return (
+            f"{request.label} is too like {' and '.join(sorted(alike))}, and either may be reported"
+            " for the other; remove it and teach something more distinct"
+        )
+
+    def _clips(self) -> dict[str, list[Path]]:
+        return self._shelf.labels.clips(self._request.task)
+
+    def _final(self, earlier: list[Example]) -> Model | None:
+        if not (new := self._study()):
+            raise InputError("the takes show too little to learn from; move clear of the furniture")
+        return self._shelf.train(earlier + new)
+
+    def _study(self) -> list[Example]:
+        request = self._request
+        for moments in self._takes[len(self._described) :]:
+            self._described.append(
+                self._shelf.describe(request.label, moments, request.either_hand)
+            )
+            for task in self._rivals:
+                verdicts = list(task.judge(task.model, task.contents(moments)))
+                for verdict in verdicts:
+                    if verdict.accepted and verdict.label != request.label:
+                        self._taken_for[str(verdict.label)] += 1 / len(verdicts)  # type: ignore[assignment]
+        return [example for take in self._described for example in take]
+
+    @cached_property
+    def _rivals(self) -> list[Task]:
+        """The models that are running now, and might answer to the same movement."""
+        tasks = [POSE] if self._request.task == POSE else [MOTION, ACTION]
+        user = self._shelf.labels.model_paths()
+        paths = [(task, getattr(self._models, f"{task}_model")) for task in tasks]
+        paths += [(task, user[task]) for task in tasks if task in user]
+        models = [(task, open_model(task, path)) for task, path in paths]
+        return [TASKS[task](Lesson(), model) for task, model in models if model.labels]

@@ -1,0 +1,74 @@
+"""Training in a process of its own, so that frames keep flowing and its memory is given back."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from depth_recognition.errors import InputError
+
+_NICENESS = 5
+
+
+class Worker:
+    """Calls run in order. The process ends when it is closed, or when its parent does."""
+
+    def __init__(self) -> None:
+        line = [sys.executable, "-m", __name__]
+        paths = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+        self._process = subprocess.Popen(
+            line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | paths
+        )
+        self._calls = ThreadPoolExecutor(1)
+
+    def call(self, name: str, *arguments: Any) -> Future:
+        """`Learner` makes one, and later calls go to its methods. `remove` needs none."""
+        return self._calls.submit(self._exchange, name, arguments)
+
+    def close(self) -> None:
+        self._process.kill()
+        self._calls.submit(self._process.communicate)
+        self._calls.shutdown(wait=False)
+
+    def _exchange(self, name: str, arguments: tuple) -> Any:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests
+        assert replies
+        try:
+            pickle.dump((name, arguments), requests, pickle.HIGHEST_PROTOCOL)
+            requests.flush()
+            problem, answer = pickle.load(replies)
+        except (OSError, EOFError):
+            problem = "the training process ended; see the node's log, and the free memory"
+        if problem:
+            raise InputError(problem)
+        return answer
+
+
+def _serve() -> None:
+    import cv2
+
+    from depth_recognition.training.live import learner
+
+    cv2.setNumThreads(1)
+    target: Any = learner
+    while True:
+        name, arguments = pickle.load(sys.stdin.buffer)
+        try:
+            reply = "", getattr(target, name)(*arguments)
+        except (InputError, OSError) as error:
+            reply = str(error), None
+        if isinstance(reply[1], learner.Learner):
+            target, reply = reply[1], ("", None)
+        os.write(sys.stdout.fileno(), pickle.dumps(reply))
+
+
+if __name__ == "__main__":
+    os.nice(_NICENESS)
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt, pickle.UnpicklingError):
+        _serve()

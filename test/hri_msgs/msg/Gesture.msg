@@ -1,0 +1,9 @@
+uint8 OTHER=0
+uint8 WAVING=6
+uint8 OPEN_PALM=8
+uint8 INDEPENDENT=0
+uint8 RIGHT=1
+uint8 LEFT=2
+std_msgs/Header header
+uint8 gesture
+uint8 handedness

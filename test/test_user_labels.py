@@ -1,0 +1,95 @@
+"""Teaching live, without ROS: takes, the stored clips, and the models made from them."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from helpers import performances
+
+from depth_recognition.errors import InputError
+from depth_recognition.gestures.model_set import ModelSettings
+from depth_recognition.gestures.models import UserModels
+from depth_recognition.gestures.user_labels import LabelEntry, UserLabels
+from depth_recognition.pipeline import Pipeline
+from depth_recognition.recordings.opening import open_recording
+from depth_recognition.training.live.learner import Learner
+from depth_recognition.training.live.session import LEARNING, SHOW, Session, checked_request
+
+pytestmark = pytest.mark.usefixtures("own_data_folder")
+
+
+def during(results, label, before=0.0, after=0.0):
+    (row,) = [
+        row for task in ("pose", "action") for row in performances(task) if row["label"] == label
+    ]
+    return [
+        r for r in results if float(row["start"]) - before <= r.stamp <= float(row["end"]) + after
+    ]
+
+
+def teach(label, shown, idle, task="", **options):
+    """The performer waits for each countdown."""
+    request = checked_request(ModelSettings(), label, task, 2, **options)
+    session, learner, stamp, frames = Session(request), Learner(request, ModelSettings()), 0.0, 0
+    while session.phase != LEARNING:
+        frames = frames + 1 if session.phase == SHOW else 0
+        seen, stamp = shown[min(frames, len(shown)) - 1] if frames else idle, stamp + 1 / 15
+        if take := session.update(replace(seen.frame, stamp=stamp), seen.skeletons, seen.hands):
+            assert not UserLabels().clips(request.task).get(label)
+            learner.add(take)
+    return learner.keep()
+
+
+def labels(demo, **options):
+    results = Pipeline(**options).run(demo[45:215])
+    return [
+        e.label for result in results for e in result.gestures + result.actions if not e.released
+    ]
+
+
+def test_a_pose_joins_the_shipped_ones_until_it_is_removed(demo, demo_results, call):
+    label = "../paz y más 100%"
+    assert "too like victory" in teach(
+        label, during(demo_results, "victory"), demo_results[0], either_hand=True
+    )
+    assert labels(demo) == ["open_palm", label, "thumb_up", "wave"]
+    assert call("teach", "--list") == [
+        {"label": label, "task": "pose", "takes": 2, "learned": True}
+    ]
+    store = UserLabels()
+    assert store.folder.stat().st_mode & 0o077 == 0
+    stored = next(iter(open_recording(store.clips("pose")[label][0]))).frame.depth
+    assert 0 < stored.max() < 2000  # neither the room nor the person sitting in it
+
+    store.model_path("pose").write_bytes(b"damaged")
+    with pytest.raises(InputError, match="teach --retrain"):
+        Pipeline()
+    assert call("teach", "--retrain")[0]["learned"]
+    assert UserModels.load().pose.labels == [label]
+    assert "not taught live" in call("teach", "--remove", "victory")
+    assert call("teach", "--remove", label) == [{"removed": label}]
+    assert (store.entries(), store.model_paths(), list(store.folder.rglob("*.npz"))) == ([], {}, [])
+
+
+@pytest.mark.parametrize("task", ["motion", "action"])
+def test_a_movement_takes_the_place_of_the_action_that_it_resembles(task, demo, demo_results):
+    shown = during(demo_results, "wave", 0.3, 0.8)
+    assert "too like wave" in teach("007", shown, demo_results[0], task, seconds=len(shown) / 15)
+    assert labels(demo) == ["open_palm", "victory", "thumb_up", "007"]
+    with pytest.raises(InputError, match=f"already taught as a {task}"):
+        checked_request(ModelSettings(), "007", "pose", 0)
+    assert checked_request(ModelSettings(), "007", "", 0).task == task
+    shutil.rmtree(UserLabels().folder / task)
+    assert UserLabels().entries() == [LabelEntry("007", task, 0, True)]
+
+
+@pytest.mark.parametrize(
+    ("task", "cause"), [("pose", "no raised hand"), ("action", "nobody moved")]
+)
+def test_takes_that_show_nothing_store_nothing(task, cause, demo_results):
+    idle = next(
+        r for r in demo_results[::-1] if r.skeletons and all(h.patch is None for h in r.hands)
+    )
+    with pytest.raises(InputError, match=cause):
+        teach("nothing", [idle], idle, task)
+    assert not UserLabels().folder.exists()
