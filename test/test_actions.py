@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,10 +7,15 @@ from puppet import Puppet, from_a_moving_robot, moments
 
 from depth_recognition.errors import InputError
 from depth_recognition.events import Referee, named
+from depth_recognition.gestures.classifiers import KernelRidge
 from depth_recognition.gestures.gesture import Gesture
 from depth_recognition.gestures.model_set import label_owners
+from depth_recognition.gestures.movements.body_features import BodyFeatures
+from depth_recognition.gestures.movements.body_frame import COLUMNS, TRUST
 from depth_recognition.gestures.movements.methods import METHODS
 from depth_recognition.gestures.movements.model import MovementModel
+from depth_recognition.gestures.movements.vocabulary import VocabularySpotter
+from depth_recognition.gestures.movements.whitening import WhitenedKernelRidge
 from depth_recognition.models.files import ModelFile
 from depth_recognition.pipeline import Pipeline
 from depth_recognition.sensing.skeleton import JOINT
@@ -93,6 +99,24 @@ def test_missing_legs_repeated_stamps_and_a_clock_reset():
     assert [event.label for _, event in found] == ["wave", "wave"]
 
 
+@pytest.mark.parametrize(
+    ("chances", "trust", "expected"),
+    [
+        ([0.7, 0.95, 0.7], 1.0, ["clap"]),
+        ([0.8] * 20, 1.0, []),
+        ([0.5, 1.0, 1.0, 0.5], 1.0, []),
+        ([1.0] * 5, 0.1, []),
+    ],
+)
+def test_an_action_needs_rows_that_agree_one_that_is_sure_and_a_body(chances, trust, expected):
+    readings = iter([({"clap": chance}, "both", [1.0, 0.0]) for chance in chances])
+    spotter = VocabularySpotter(SimpleNamespace(read=lambda _: next(readings)), 0.6)
+    row = np.zeros(COLUMNS, np.float32)
+    row[TRUST] = trust
+    found = [one for index in range(len(chances)) for one in spotter.step(index / 15, row)]
+    assert [one.label for one in found] == expected
+
+
 def test_labels_limit_what_is_reported():
     assert labels(Puppet().do(*SHOWN), labels=["stop", "fist"]) == ["stop"]
     with pytest.raises(InputError, match="no model has the label wav; choose among"):
@@ -131,6 +155,25 @@ def test_a_taught_label_wins_over_the_shipped_one_that_it_resembles(tmp_path):
     assert "swipe_left" in model.mistaken
     puppet = Puppet(3).do("swipe_in", "wave").do("swipe_in", side="left")
     assert labels(puppet, action_model=model) == ["swipe_in", "wave", "swipe_right"]
+
+
+def test_whitening_trusts_the_direction_in_which_a_label_never_varies():
+    rng, truths = np.random.default_rng(0), np.arange(200) % 2
+    rows = np.c_[0.2 * truths, rng.normal(0, 1, 200), rng.normal(0, 0.01, (200, 20))] + 5
+    plain, whitened = (
+        (kind(ridge=0.1).fit(rows[:12], truths[:12]).predict(rows[12:]) == truths[12:]).mean()
+        for kind in (KernelRidge, WhitenedKernelRidge)
+    )
+    assert whitened > plain + 0.1
+
+
+def test_a_model_from_before_bends_and_reach_still_opens(monkeypatch, tmp_path):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(BodyFeatures, "fit", lambda self, _: self)
+        taught(["chop"], 1).save(tmp_path / "model")
+    model = MovementModel.load("action", tmp_path / "model")
+    assert model.taught.features.bend_frequencies_ is None
+    assert labels(Puppet(9).do("flap", "chop"), action_model=model) == ["chop"]
 
 
 def test_a_damaged_model_and_an_endless_example_are_refused(model, tmp_path):

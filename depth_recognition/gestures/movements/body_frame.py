@@ -54,9 +54,14 @@ def usable(joints: np.ndarray) -> bool:
     return math.dist(joints[_JOINTS[2], :3], joints[_JOINTS[8], :3]) > 0.01
 
 
+def places_in(rows: np.ndarray) -> np.ndarray:
+    """(..., COLUMNS) rows' points, as (..., points, 3)."""
+    return rows[..., PLACES].reshape(*rows.shape[:-1], len(POINTS), 3)
+
+
 def mirrored(rows: np.ndarray) -> np.ndarray:
     out = rows.copy()
-    points = rows[:, PLACES].reshape(len(rows), -1, 3)[:, MIRRORED_POINTS] * (-1, 1, 1)
+    points = places_in(rows)[:, MIRRORED_POINTS] * (-1, 1, 1)
     out[:, PLACES] = points.reshape(len(rows), -1)
     out[:, TRUST], out[:, TURN] = rows[:, TRUST][:, MIRRORED_POINTS], rows[:, TURN] * (1, -1)
     return out

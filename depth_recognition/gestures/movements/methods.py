@@ -16,6 +16,7 @@ from depth_recognition.gestures.movements.hand_features import HAND_H3DF, HandFe
 from depth_recognition.gestures.movements.partition import PartitionedH3DF
 from depth_recognition.gestures.movements.phrases import BagOfPhrases
 from depth_recognition.gestures.movements.traces import MovementFeatures
+from depth_recognition.gestures.movements.whitening import WhitenedKernelRidge
 from depth_recognition.h3df.descriptor import H3DFSettings
 from depth_recognition.h3df.regions import BODY, HAND, JOINTS, Region
 
@@ -44,7 +45,9 @@ METHODS = {
         ),
     },
     ACTION: {
-        "default": Method(_BODY, BodyFeatures, partial(KernelRidge, gamma=1.0, ridge=0.1), True),
+        "default": Method(
+            _BODY, BodyFeatures, partial(WhitenedKernelRidge, gamma=2.0, ridge=0.1), True
+        ),
         "paper": Method(_JOINTS, BagOfPhrases, SparseRepresentation),
         "paper-svm": Method(_JOINTS, BagOfPhrases, LinearSVM),
     },

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from depth_recognition.gestures.gesture import BOTH
-from depth_recognition.gestures.movements.body_frame import COLUMNS, PLACES, POINTS
+from depth_recognition.gestures.movements.body_frame import COLUMNS, POINTS, TRUST, places_in
 from depth_recognition.gestures.movements.pacing import STEP
 from depth_recognition.models.network import Network, softmax
 from depth_recognition.sensing.skeleton import SIDES
@@ -24,8 +24,11 @@ _LINGERING = 0.8  # seconds that an action is still named after its end
 _START_ERROR = 0.2
 _MAYBE_STOP, _DOUBT_KEPT = 0.05, 0.9  # a chance, and the share of it that lasts to the next row
 _AGREEING_ROWS, _CLOSING_ROWS = 3, 5  # a held action needs one more to agree
+_PEAK_ODDS = 6.0  # a best row of 0.9 earns 0.6
 _HEAD_AND_HANDS = [POINTS.index(name) for name in ("head", "left_hand", "right_hand")]
+_HEAD_AND_SHOULDERS = [POINTS.index(name) for name in ("head", "left_shoulder", "right_shoulder")]
 _CROSSED, _CLEAR_OF_HEAD = 0.08, 0.25  # metres
+_SOMEONE_THERE = 0.25  # those joints' mean confidence; with less, the tracker is guessing
 
 
 class Sighting(NamedTuple):
@@ -53,10 +56,19 @@ class Vocabulary:
 
 def _ruled_out(row: np.ndarray) -> list[str]:
     """The network takes hands at the face for crossed arms, and a scratch for a raised hand."""
-    head, left, right = row[PLACES].reshape(-1, 3)[_HEAD_AND_HANDS].tolist()
+    head, left, right = places_in(row)[_HEAD_AND_HANDS].tolist()
     higher = max(left, right, key=lambda hand: hand[1])
     at_head = math.dist(higher, head) < _CLEAR_OF_HEAD
     return ["arms_crossed"] * (right[0] - left[0] < _CROSSED) + ["raise_hand", "hands_up"] * at_head
+
+
+def _agreed(chances: list[float]) -> float:
+    """One row alone proves nothing, so it is the least of a few, and at most what their best earns.
+
+    A meant action soon becomes all but certain, whereas a fidget that resembles one hovers.
+    """
+    best = max(chances)
+    return min(*chances, best / (best + _PEAK_ODDS * (1 - best)))
 
 
 class VocabularySpotter:
@@ -96,17 +108,18 @@ class VocabularySpotter:
         return found
 
     def _read(self, time: float, row: np.ndarray) -> Sighting:
-        """The likeliest action now. One row alone proves nothing, so it is the least of a few."""
+        """The likeliest action now."""
         self._history[..., :-1], self._history[0, :, 0, -1] = self._history[..., 1:], row
         self._time = time
         self._chances, side, (since_start, since_end) = self._vocabulary.read(self._history)
         self._doubt = max(self._chances.get(STOP, 0), self._doubt * _DOUBT_KEPT)
         if self._doubt > _MAYBE_STOP:  # a flickering `stop` must never call a robot
             self._chances[COME_HERE] = 0.0
-        self._past.append(self._chances | dict.fromkeys(_ruled_out(row), 0.0))
+        imagined = row[TRUST][_HEAD_AND_SHOULDERS].mean() < _SOMEONE_THERE
+        self._past.append({} if imagined else self._chances | dict.fromkeys(_ruled_out(row), 0.0))
         past = list(self._past)
         chance, label = max(
-            (min(one.get(k, 0) for one in past[-_AGREEING_ROWS - (k in HELD) :]), k)
+            (_agreed([one.get(k, 0) for one in past[-_AGREEING_ROWS - (k in HELD) :]]), k)
             for k in self._chances
         )
         end = time - max(since_end, 0)
