@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from depth_recognition.h3df.dense import DenseCodebook
+from depth_recognition.h3df.dense import pooled_votes
 from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
 from depth_recognition.h3df.facets import BACKDROP, bilinear_slopes, plane_fit_slopes
 from depth_recognition.h3df.orientation import dominant_orientations, warped
@@ -113,10 +113,8 @@ def test_dense_descriptors_are_local_h3df_at_three_scales():
 
 
 def test_dense_codes_keep_the_strongest_vote_of_each_grid_cell():
-    codebook = DenseCodebook()
-    codebook.words_ = np.eye(6, dtype=np.float32)
     rows = np.c_[[[0, 0], [0.01, 0.01], [0.9, 0.9]], np.eye(6)[[2, 2, 4]]]
-    pooled = codebook.transform([rows]).reshape(16, 6)
+    pooled = pooled_votes(rows, np.eye(6)).reshape(16, 6)
     assert np.argwhere(pooled > 0.01).tolist() == [[0, 2], [15, 4]]
     assert pooled.max() == pytest.approx(1, abs=1e-3)
 

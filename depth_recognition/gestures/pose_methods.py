@@ -15,7 +15,7 @@ from depth_recognition.gestures.classifiers import (
     SparseRepresentation,
     unit_rows,
 )
-from depth_recognition.h3df.dense import DenseCodebook
+from depth_recognition.h3df.dense import dense_words, pooled_votes
 from depth_recognition.h3df.descriptor import H3DFSettings
 from depth_recognition.h3df.facets import filled
 from depth_recognition.h3df.orientation import dominant_orientations, warped
@@ -56,13 +56,11 @@ class DenseFeatures(Features):
     words_: np.ndarray
 
     def fit(self, views: Iterable[View]) -> DenseFeatures:
-        self.words_ = DenseCodebook().fit(view.descriptor for view in views).words_
+        self.words_ = dense_words(view.descriptor for view in views)
         return self
 
     def vector(self, view: View) -> np.ndarray:
-        codebook = DenseCodebook()
-        codebook.words_ = self.words_
-        return codebook.transform([view.descriptor])[0]
+        return pooled_votes(view.descriptor, self.words_)
 
 
 class HogFeatures(Features):

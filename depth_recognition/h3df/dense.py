@@ -1,43 +1,32 @@
 """Dense H3DF's codebook and 4x4 max pooling (section 6.1.4)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np
 
-GRID = 4
+_GRID, _WORDS = 4, 1024
 _NEIGHBOURS = 5
 _SOFTNESS = 10.0
 _KEYPOINTS_A_PATCH = 40
 
 
-class DenseCodebook:
-    """Soft vector quantisation of dense descriptors, max-pooled to (4 * 4 * words,)."""
+def dense_words(patches: Iterable[np.ndarray]) -> np.ndarray:
+    """A codebook, from some of each patch's dense descriptors."""
+    rng = np.random.default_rng(0)
+    sample = [rng.permutation(rows)[:_KEYPOINTS_A_PATCH, 2:] for rows in patches]
+    return learn_words(np.vstack(sample), _WORDS)
 
-    words_: np.ndarray
 
-    def __init__(self, words: int = 1024) -> None:
-        self.words = words
-
-    def fit(self, descriptors: Iterable[np.ndarray]) -> DenseCodebook:
-        rng = np.random.default_rng(0)
-        sample = [rng.permutation(rows)[:_KEYPOINTS_A_PATCH, 2:] for rows in descriptors]
-        self.words_ = learn_words(np.vstack(sample), self.words)
-        return self
-
-    def transform(self, descriptors: Iterable[np.ndarray]) -> np.ndarray:
-        return np.array([self._encode(rows) for rows in descriptors])
-
-    def _encode(self, rows: np.ndarray) -> np.ndarray:
-        nearest, votes = soft_votes(rows[:, 2:], self.words_)
-        pooled = np.zeros((GRID * GRID, len(self.words_)), np.float32)
-        if len(rows):
-            # The grid spans the object, as it does in the paper's tight crops.
-            places = rows[:, :2] - rows[:, :2].min(axis=0)
-            cells = (places / (places.max(axis=0) + 1e-6) * GRID).astype(int) @ (GRID, 1)
-            np.maximum.at(pooled, (cells[:, None], nearest), votes)
-        return pooled.ravel()
+def pooled_votes(rows: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """Each word's strongest vote in each cell of one patch, as (4 * 4 * words,)."""
+    nearest, votes = soft_votes(rows[:, 2:], words)
+    pooled = np.zeros((_GRID * _GRID, len(words)), np.float32)
+    if len(rows):
+        # The grid spans the object, as it does in the paper's tight crops.
+        places = rows[:, :2] - rows[:, :2].min(axis=0)
+        cells = (places / (places.max(axis=0) + 1e-6) * _GRID).astype(int) @ (_GRID, 1)
+        np.maximum.at(pooled, (cells[:, None], nearest), votes)
+    return pooled.ravel()
 
 
 def learn_words(descriptors: np.ndarray, count: int) -> np.ndarray:
