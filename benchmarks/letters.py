@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_recognition.gestures.pose_methods import METHODS
 from depth_recognition.gestures.pose_model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer
 from depth_recognition.training.evaluation import evaluate, splits
@@ -44,21 +43,24 @@ def shipped(examples: list[Example]) -> None:
         print(f"shipped poses, {len(taken)} frames of {name}: {np.mean(taken):.1%} accepted")
 
 
+def taught(examples: list[Example]) -> None:
+    folds = splits({one.group for one in examples})
+    print("all letters taught:", evaluate(PoseTask(Lesson()), examples, folds).summary())
+
+
 def untaught(examples: list[Example]) -> None:
     """Teach every other letter on three blocks, and show all letters of the fourth."""
     letters, blocks = sorted({str(e.label) for e in examples}), sorted({e.group for e in examples})
     named, strangers = [], []
     for turn, block in enumerate(blocks):
-        taught = letters[turn % 2 :: 2]
+        known = letters[turn % 2 :: 2]
         recognizer = GestureRecognizer(
-            PoseTask(Lesson()).train(
-                [e for e in examples if e.group != block and e.label in taught]
-            )
+            PoseTask(Lesson()).train([e for e in examples if e.group != block and e.label in known])
         )
         for one in examples:
             if one.group == block:
                 verdict = recognizer.judge(one.content)
-                if one.label in taught:
+                if one.label in known:
                     named.append(verdict.accepted and verdict.label == one.label)
                 else:
                     strangers.append(verdict.accepted)
@@ -69,17 +71,14 @@ def untaught(examples: list[Example]) -> None:
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in (shipped, taught, untaught)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder that holds asl_letters")
-    parser.add_argument("--only", nargs="+", choices=[*METHODS, "shipped", "untaught"])
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     options = parser.parse_args()
     examples = read_examples(PoseTask(Lesson()), options.data / "asl_letters")
-    for part in options.only or ["shipped", "untaught", *METHODS]:
-        if part in METHODS:
-            folds = splits({one.group for one in examples})
-            print(part, evaluate(PoseTask(Lesson(part)), examples, folds).summary(), flush=True)
-        else:
-            {"shipped": shipped, "untaught": untaught}[part](examples)
+    for name in options.only:
+        parts[name](examples)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -47,13 +48,21 @@ class PartitionedH3DF(HandEffort):
         image = cv2.resize(depth, (_IMAGE_SIDE, _IMAGE_SIDE), interpolation=cv2.INTER_AREA)
         return np.concatenate([image.ravel(), descriptor.ravel()])
 
+    @staticmethod
+    def images(trace: Trace) -> np.ndarray:
+        return trace.shape[:, : _IMAGE_SIDE**2].reshape(-1, _IMAGE_SIDE, _IMAGE_SIDE)
+
+    def bounds(self, images: np.ndarray) -> np.ndarray:
+        if self.even:
+            return np.arange(self.parts + 1) * len(images) // self.parts
+        return partition(images.reshape(len(images), -1), self.parts)
+
     def vectors(self, trace: Trace, spans: Sequence[Span]) -> np.ndarray:
         rows = []
         for first, last in spans:
-            frames = trace.shape[first:last].repeat(-(-self.parts // (last - first)), axis=0)
-            images, codes = np.hsplit(frames, [_IMAGE_SIDE**2])
-            even = np.arange(self.parts + 1) * len(frames) // self.parts
-            bounds = even if self.even else partition(images, self.parts)
+            # Frames are repeated until every part can have one.
+            span = trace[np.arange(first, last).repeat(math.ceil(self.parts / (last - first)))]
+            codes, bounds = span.shape[:, _IMAGE_SIDE**2 :], self.bounds(self.images(span))
             pooled = np.abs(np.maximum.reduceat(codes, bounds[:-1]))
             rows.append(unit_rows(np.sqrt(pooled)).ravel())
         return np.array(rows)

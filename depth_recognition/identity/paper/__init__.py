@@ -1,1 +1,1 @@
-"""Bondi, Pala, Seidenari, Berretti and Del Bimbo 2016. docs/identity.md lists our choices."""
+"""Bondi, Pala, Seidenari, Berretti and Del Bimbo 2016. docs/papers.md lists our choices."""

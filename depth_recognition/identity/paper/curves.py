@@ -27,16 +27,22 @@ class FaceCurves(NamedTuple):
     curves: np.ndarray
 
 
-def describe(vertices: np.ndarray) -> FaceCurves:
+def depth_image(vertices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The surface from the front, continued beyond its edge, and which pixels lie on it."""
     y, x = np.mgrid[: 2 * ROWS, : 2 * COLUMNS] * _PIXEL
-    depth, inside = (
+    nearest, linear = (
         griddata(vertices[:, :2], vertices[:, 2], (x + LEFT, y + TOP), method)
         for method in ("nearest", "linear")
     )
-    depth = cv2.GaussianBlur(np.where(np.isfinite(inside), inside, depth), (0, 0), 1.0)
+    return np.where(np.isfinite(linear), linear, nearest), np.isfinite(linear)
+
+
+def describe(vertices: np.ndarray) -> FaceCurves:
+    depth, inside = depth_image(vertices)
+    depth = cv2.GaussianBlur(depth, (0, 0), 1.0)
     relief = 128 + (cv2.GaussianBlur(depth, (0, 0), 8) - depth) / 0.0001
     image = relief.clip(0, 255).astype(np.uint8)
-    mask = cv2.erode(np.isfinite(inside).astype(np.uint8), np.ones((13, 13), np.uint8))
+    mask = cv2.erode(inside.astype(np.uint8), np.ones((13, 13), np.uint8))
     sift = cv2.SIFT_create(contrastThreshold=0.005, edgeThreshold=20)
     # The face is upright already, so keypoints need no orientation of their own.
     found = [cv2.KeyPoint(*k.pt, k.size, 0, k.response, k.octave) for k in sift.detect(image, mask)]

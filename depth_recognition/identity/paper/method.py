@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -54,6 +55,8 @@ def _face(probe: Evidence, known: Evidence) -> float:
 
 def _skeleton(probe: Evidence, known: Evidence) -> float:
     for key in probe.keys() & known.keys():
-        if key.startswith(_LENGTHS) and np.isfinite(gaps := probe[key] - known[key]).any():
-            return float(np.sqrt(np.nanmean(gaps * gaps)))
+        if key.startswith(_LENGTHS):
+            gaps = [gap for gap in (probe[key] - known[key]).tolist() if math.isfinite(gap)]
+            if gaps:
+                return math.hypot(*gaps) / math.sqrt(len(gaps))
     return np.nan

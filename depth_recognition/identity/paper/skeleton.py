@@ -38,11 +38,14 @@ def reliability(joints: np.ndarray, confidence: np.ndarray) -> np.ndarray:
     return (confidence >= 0.5).mean(axis=1) + np.nan_to_num([facing, erect]).clip(0, 1).sum(axis=0)
 
 
-def cumulated_lengths(run: Sequence[Skeleton], stamps: Sequence[float]) -> np.ndarray:
-    """The eight lengths, weighted by reliability and recency. NaN for those never seen."""
+def cumulated_lengths(
+    run: Sequence[Skeleton], stamps: Sequence[float], weighted: bool = True
+) -> np.ndarray:
+    """The eight lengths' means by recency and, if `weighted`, reliability. NaN if never seen."""
     joints = np.array([one.joints for one in run])
     lengths = np.column_stack([_length(joints, *ends) for ends in _LENGTHS])
-    weights = reliability(joints, np.array([one.confidence for one in run]))
-    weights = weights * np.exp((np.array(stamps) - max(stamps)) / DECAY_SECONDS)
+    weights = np.exp((np.array(stamps) - max(stamps)) / DECAY_SECONDS)
+    if weighted:
+        weights *= reliability(joints, np.array([one.confidence for one in run]))
     totals = weights @ np.isfinite(lengths)
     return weights @ np.nan_to_num(lengths) / np.where(totals > 0, totals, np.nan)
