@@ -6,7 +6,7 @@
     <transport_descriptor>
       <transport_id>large_segment</transport_id>
       <type>SHM</type>
-      <segment_size>8388608</segment_size>
+      <segment_size>2097152</segment_size>
     </transport_descriptor>
     <transport_descriptor>
       <transport_id>large_buffer</transport_id>

@@ -16,9 +16,10 @@ from depth_recognition.bodies.inputs import (
     onto_surface,
 )
 from depth_recognition.bodies.snapping import snap_hands
-from depth_recognition.models.files import ModelFile
+from depth_recognition.models.files import shipped_network
 from depth_recognition.models.network import Network, sigmoid, softmax
 from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.placement import roll_of
 from depth_recognition.sensing.sampling import from_window
 
 _LEAST_LOGIT = -1.0
@@ -41,12 +42,12 @@ class BodyEstimator:
     """Both methods take a `coarse_view`, and `down`: gravity in the optical frame."""
 
     def __init__(self) -> None:
-        self._detector = Network(ModelFile.shipped("person_detector").arrays["network"])
-        self._regressor = Network(ModelFile.shipped("joint_regressor").arrays["network"])
+        self._detector = Network(shipped_network("person_detector"))
+        self._regressor = Network(shipped_network("joint_regressor"))
 
     def find_trunks(self, coarse: DepthFrame, down: np.ndarray) -> list[Trunk]:
         """The surest first."""
-        turns = round(_roll(down) / (math.pi / 2)) % 4
+        turns = round(roll_of(down) / (math.pi / 2)) % 4
         upright = np.ascontiguousarray(np.rot90(coarse.depth, turns))
         cells = self._detector(detector_input(DepthFrame(upright, coarse.intrinsics).depth)[None])[
             0
@@ -79,7 +80,7 @@ class BodyEstimator:
         """The person at each centre."""
         if not centres:
             return []
-        roll = _roll(down)
+        roll = roll_of(down)
         windows = np.array([BODY_WINDOW.sample(coarse, centre, roll) for centre in centres])
         joints, trust, presence, posture = self._regressor(body_input(windows))
         trust, presence, posture = sigmoid(trust).astype(float), sigmoid(presence), softmax(posture)
@@ -92,8 +93,3 @@ class BodyEstimator:
             )
             for i, centre in enumerate(centres)
         ]
-
-
-def _roll(down: np.ndarray) -> float:
-    """How far the world is turned clockwise in the image; 0 if the camera looks straight down."""
-    return math.atan2(-down[0], down[1]) if math.hypot(down[0], down[1]) > 0.3 else 0.0

@@ -1,8 +1,8 @@
 """What the two body networks are shown, in training and in use."""
 
 import numpy as np
-from numba import njit
 
+from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
 from depth_recognition.sensing.sampling import CHANNELS, Window, surface_channels
 
@@ -15,7 +15,7 @@ def body_input(windows: np.ndarray) -> np.ndarray:
     return surface_channels(windows, 1.0, 0.08)
 
 
-@njit(cache=True)
+@kernel()
 def detector_input(depth: np.ndarray) -> np.ndarray:
     """A coarse view as (4, H, W), padded: validity, nearness, and relative gradients."""
     height, width = depth.shape
@@ -44,7 +44,7 @@ def onto_surface(coarse: DepthFrame, point: np.ndarray) -> np.ndarray:
     return point * (_surface_depth(coarse.depth, u, v, z, 0.15 * camera.fx / z) / z)
 
 
-@njit(cache=True)
+@kernel()
 def _surface_depth(depth: np.ndarray, u: float, v: float, z: float, radius: float) -> float:
     near, count = np.empty(49), 0
     for down in range(-3, 4):

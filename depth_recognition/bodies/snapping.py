@@ -6,8 +6,8 @@ A hand is a few pixels to the joints network, which tends to leave it short of i
 import math
 
 import numpy as np
-from numba import njit
 
+from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
 from depth_recognition.sensing.skeleton import JOINT, SIDES
 
@@ -35,7 +35,7 @@ def snap_hands(coarse: DepthFrame, joints: np.ndarray, confidence: np.ndarray) -
     return joints
 
 
-@njit(cache=True)
+@kernel()
 def _to_surface(
     depth: np.ndarray, point: np.ndarray, fx: float, fy: float, cx: float, cy: float
 ) -> np.ndarray:
@@ -61,7 +61,7 @@ def _to_surface(
     )
 
 
-@njit(cache=True)
+@kernel()
 def _end_of_arm(
     depth: np.ndarray,
     elbow: np.ndarray,

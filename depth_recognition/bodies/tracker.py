@@ -28,6 +28,7 @@ _LONGEST_REST = 0.075  # seconds that a visible person may go unmeasured
 _CREDIBLE, _LONGEST_DOUBT = 0.5, 1.0  # a track that stays less sure for this long is hidden
 _COURSE = 0.3  # seconds past their last sighting that tell whether someone was leaving
 _NEWCOMERS_A_FRAME = 2
+_SEARCH_PERIOD, _IDLE_SEARCH_PERIOD = 0.045, 0.085  # seconds
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class BodyTracker:
     def reset(self) -> None:
         """Forget everyone. Track ids are never used twice."""
         self._tracks: list[Track] = []
-        self._stamp = -math.inf
+        self._stamp = self._searched = -math.inf
 
     def warm_up(self) -> None:
         """Load the compiled kernels now, so that the first frame does not wait for them."""
@@ -69,9 +70,12 @@ class BodyTracker:
         if frame.stamp < self._stamp:
             self.reset()
         stamp = self._stamp = frame.stamp
+        searching = self._search_is_due()
+        if not searching and not any(track.id != NO_TRACK for track in self._tracks):
+            return []
         coarse = coarse_view(frame)
         self._tracks = [t for t in self._tracks if t.visible or self._may_return(t, coarse, camera)]
-        trunks, resting = self._plan(coarse, camera)
+        trunks, resting = self._plan(coarse, camera, searching)
         measured = self._measure(coarse, camera, trunks, resting)
         waiting = [track for track in self._tracks if track not in resting]
         distances = [[track.distance(one.estimate, stamp) for one in measured] for track in waiting]
@@ -83,6 +87,19 @@ class BodyTracker:
         seen = [track for track in self._tracks if track.visible and track.id != NO_TRACK]
         return [track.skeleton(stamp, camera) for track in seen[: self.settings.max_people]]
 
+    def _search_is_due(self) -> bool:
+        """At a high frame rate, an empty room or a few known people need no search each frame."""
+        people = [track for track in self._tracks if track.id != NO_TRACK]
+        calm = len(people) <= self.settings.measured_per_frame and all(
+            one.visible for one in people
+        )
+        if calm and 0 < self._stamp - self._searched < (
+            _SEARCH_PERIOD if people else _IDLE_SEARCH_PERIOD
+        ):
+            return False
+        self._searched = self._stamp
+        return True
+
     def _may_return(self, track: Track, coarse: DepthFrame, camera: Placement) -> bool:
         """Someone who walked out of the picture may not: their id would go to the next to enter."""
         if track.id == NO_TRACK or self._stamp - track.stamp > self.settings.memory:
@@ -93,10 +110,12 @@ class BodyTracker:
         pixels = coarse.intrinsics.project(course[course[:, 2] > 0.3])
         return bool(((pixels >= 0) & (pixels < coarse.depth.shape[::-1])).all(axis=1).any())
 
-    def _plan(self, coarse: DepthFrame, camera: Placement) -> tuple[list[Trunk], list[Track]]:
+    def _plan(
+        self, coarse: DepthFrame, camera: Placement, searching: bool
+    ) -> tuple[list[Trunk], list[Track]]:
         """Where to measure, and the tracks that sit this frame out."""
         stamp, settings = self._stamp, self.settings
-        found = self._estimator.find_trunks(coarse, camera.down)
+        found = self._estimator.find_trunks(coarse, camera.down) if searching else []
         places = camera.outward(np.reshape([trunk.centre for trunk in found], (-1, 3)))
         distances = [track.distances(places, stamp) for track in self._tracks]
         owners = self._assign(self._tracks, np.reshape(distances, (len(self._tracks), len(found))))
@@ -111,7 +130,11 @@ class BodyTracker:
             : min(max(sure, _NEWCOMERS_A_FRAME), max(settings.max_people - len(owners), 0))
         ]
         for track in self._tracks:
-            if track.visible and track not in owners.values():
+            if (
+                track.visible
+                and track not in owners.values()
+                and (searching or track.id != NO_TRACK)
+            ):
                 # The detector misses a frame now and then; the joints network can bridge that.
                 expected = camera.inward(track.centre + track.drift(stamp))
                 if expected[2] > 0.3:

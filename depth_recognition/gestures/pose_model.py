@@ -15,8 +15,9 @@ from depth_recognition.gestures.gesture import POSE
 from depth_recognition.gestures.pose_methods import METHODS, Features, View
 from depth_recognition.gestures.pose_network import pose_network
 from depth_recognition.gestures.taught import confidences, restore, stored
-from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
-from depth_recognition.hands.patches import PATCH, unpacked
+from depth_recognition.h3df.descriptor import H3DFSettings
+from depth_recognition.h3df.regions import HAND, Region
+from depth_recognition.hands.patches import unpacked
 from depth_recognition.models.files import ModelFile
 
 
@@ -112,9 +113,8 @@ class PoseModel:
                 H3DFSettings(**header["descriptor"]),
                 taught,
             )
-            # Proves that the parts fit together, and loads the kernels before the first frame.
-            patch = np.zeros((PATCH.size, PATCH.size), np.float32)
-            model.classify(patch, H3DF(model.descriptor, PATCH.width).describe(patch))
+            # Proves that the parts fit together.
+            model.classify(*Region(HAND, model.descriptor).blank())
         except Exception as error:  # ONNX Runtime's errors share no other base
             raise InputError(f"{path} is a damaged model ({error!r:.80}); train it again") from None
         return model

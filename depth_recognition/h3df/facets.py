@@ -8,7 +8,8 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
+
+from depth_recognition.kernels import kernel
 
 XY_BINS, SIDE_BINS = 8, 5
 CODE_LENGTH = XY_BINS + 2 * SIDE_BINS
@@ -18,7 +19,7 @@ _ORIGIN_DISTANCE = 1.0
 _ROOT_TWO = np.float32(math.sqrt(2))
 
 
-@njit(cache=True)
+@kernel()
 def filled(patch: np.ndarray, border: int) -> np.ndarray:
     """The patch on the backdrop, with `border` more pixels of it on each side."""
     height, width = patch.shape
@@ -31,7 +32,7 @@ def filled(patch: np.ndarray, border: int) -> np.ndarray:
     return out
 
 
-@njit(cache=True)
+@kernel()
 def bilinear_slopes(patch: np.ndarray, pixel: float) -> np.ndarray:
     """(2, H, W) slopes from each pixel's four neighbours."""
     height, width = patch.shape
@@ -70,7 +71,7 @@ def plane_fit_slopes(patch: np.ndarray, pixel: float, support: int) -> np.ndarra
     return np.ascontiguousarray(-np.array([nx, ny]) / np.maximum(np.abs(nz), 1e-9), np.float32)
 
 
-@njit(inline="always", error_model="numpy")
+@kernel(inline="always", error_model="numpy")
 def _quadrant_position(along: np.float32, beside: np.float32) -> np.float32:
     """Where a vector with these absolute parts lies among the bins at 0, 45 and 90 degrees: 0 to 2.
 
@@ -82,7 +83,7 @@ def _quadrant_position(along: np.float32, beside: np.float32) -> np.float32:
     return diagonal if along >= beside else np.float32(2) - diagonal
 
 
-@njit(cache=True, error_model="numpy", fastmath=True)
+@kernel(error_model="numpy", fastmath=True)
 def code_facets(slopes: np.ndarray) -> np.ndarray:
     """(3, H, W) positions along the 18 bins, for the xy, xz and yz planes.
 

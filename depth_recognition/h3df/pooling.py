@@ -4,12 +4,12 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
 from depth_recognition.h3df.facets import CODE_LENGTH, FLAT, XY_BINS
+from depth_recognition.kernels import kernel
 
 
-@njit(cache=True)
+@kernel()
 def interior_centre(patch: np.ndarray) -> tuple[int, int]:
     """(row, column) of the first pixel that is farthest from any missing one, or from the edge.
 
@@ -63,7 +63,7 @@ def concentric_grid(
     return (ring * sectors + sector).astype(np.uint16), np.repeat(areas, sectors).astype(np.float32)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def pool(
     patch: np.ndarray,
     codes: np.ndarray,

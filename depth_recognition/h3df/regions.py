@@ -11,9 +11,10 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
+from depth_recognition.h3df.facets import CODE_LENGTH
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.sampling import Window
-from depth_recognition.sensing.skeleton import EXAMPLE, Skeleton
+from depth_recognition.sensing.skeleton import EXAMPLE, JOINT, Skeleton
 
 HAND, BODY, JOINTS = "hand", "body", "joints"
 HAND_PATCH = Window(width=0.256, size=96)
@@ -41,13 +42,19 @@ class Region:
                 patch[:] = window.sample(crop, centre, crop.roll)
         return patches
 
-    def example(self) -> tuple[np.ndarray, np.ndarray]:
-        """A flat patch and its descriptor. Making them loads the compiled kernels."""
+    def blank(self) -> tuple[np.ndarray, np.ndarray]:
+        """A flat hand, and zeros in the shape of a descriptor, to try a model on."""
+        settings = self.settings
+        length = settings.rings * settings.sectors * CODE_LENGTH + 2 * settings.dense
+        rows = {HAND: (1,) * settings.dense, BODY: (1,), JOINTS: (len(JOINT),)}[self.name]
+        return np.zeros((HAND_PATCH.size,) * 2, np.float32), np.zeros((*rows, length), np.float32)
+
+    def warm_up(self) -> None:
+        """Load the compiled kernels now, so that the first frame does not wait for them."""
         if self.name == HAND:
-            patch = np.zeros((HAND_PATCH.size, HAND_PATCH.size), np.float32)
-            return patch, self.h3df.describe(patch)
-        patches = self.patches(BLANK, EXAMPLE)
-        return patches[0], self.describe(patches)
+            self.h3df.describe(self.blank()[0])
+        else:
+            self.describe(self.patches(BLANK, EXAMPLE))
 
     def describe(self, patches: np.ndarray) -> np.ndarray:
         """A row for each of `patches`, pooled about its middle."""

@@ -1,10 +1,10 @@
 """Cutting a hand out of a frame, at a fixed metric size."""
 
 import numpy as np
-from numba import njit
 
 from depth_recognition.h3df.orientation import warped
 from depth_recognition.h3df.regions import HAND_PATCH
+from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.sampling import Window, surface_channels
 
@@ -53,7 +53,7 @@ def moved(patch: np.ndarray, roll: float, scale: float, shift: np.ndarray) -> np
     return warped(patch, PATCH.size, roll, scale, pixels) * np.float32(scale) + np.float32(shift[2])
 
 
-@njit(cache=True)
+@kernel()
 def _keep_hand(patch: np.ndarray, pixel: float, normal: np.ndarray, cut: float) -> None:
     """Blank the forearm, flying pixels, and surfaces that enter a hand-sized ball."""
     size = len(patch)

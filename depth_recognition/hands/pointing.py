@@ -1,9 +1,9 @@
 """Which way a finger points."""
 
 import numpy as np
-from numba import njit
 
 from depth_recognition.hands.patches import PATCH
+from depth_recognition.kernels import kernel
 from depth_recognition.sensing.sampling import from_window
 
 _TIP, _FINGER = 0.025, 0.05  # metres from the end of the finger
@@ -18,7 +18,7 @@ def finger_direction(
     return along / (np.sqrt(along @ along) + 1e-9)
 
 
-@njit(cache=True)
+@kernel()
 def _along_finger(patch: np.ndarray, pixel: float, wrist: np.ndarray) -> np.ndarray:
     """The finger's own line is noisy and the line from the palm is biased, so it is both."""
     points, count, end, farthest = np.empty((patch.size, 3)), 0, 0, -1.0
@@ -45,6 +45,6 @@ def _along_finger(patch: np.ndarray, pixel: float, wrist: np.ndarray) -> np.ndar
     return tip / np.sqrt((tip**2).sum() + 1e-12) + finger / np.sqrt((finger**2).sum() + 1e-12)
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _apart(a: np.ndarray, b: np.ndarray) -> float:
     return np.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (_DEPTH_TRUST * (a[2] - b[2])) ** 2)

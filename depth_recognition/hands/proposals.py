@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
 
 _RING_RADIUS = 0.125  # just outside a hand, so that only the forearm crosses it
@@ -36,7 +36,7 @@ def stands_clear(coarse: DepthFrame, palm: np.ndarray) -> bool:
     )
 
 
-@njit(cache=True, error_model="numpy", forceinline=True)
+@kernel(error_model="numpy", forceinline=True)
 def _count(
     depth: np.ndarray, u: int, v: int, radius: float, rays: int, low: int, high: int, enough: int
 ) -> int:
@@ -51,7 +51,7 @@ def _count(
     return count
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _propose(
     depth: np.ndarray, fx: float, fy: float, cx: float, cy: float, max_range: float, most: int
 ) -> np.ndarray:

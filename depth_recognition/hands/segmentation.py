@@ -14,7 +14,7 @@ from depth_recognition.hands.owners import Arm, arms_of, match_arms
 from depth_recognition.hands.patches import LOCATOR_WINDOW, cut_hand, locator_input
 from depth_recognition.hands.pointing import finger_direction
 from depth_recognition.hands.proposals import propose_hands, stands_clear
-from depth_recognition.models.files import ModelFile
+from depth_recognition.models.files import shipped_network
 from depth_recognition.models.network import Network, sigmoid
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.sampling import coarse_view, from_window
@@ -48,7 +48,7 @@ class HandSegmenter:
 
     def __init__(self, settings: HandSettings | None = None) -> None:
         self.settings = settings or HandSettings()
-        self._locator = Network(ModelFile.shipped("hand_locator").arrays["network"])
+        self._locator = Network(shipped_network("hand_locator"))
 
     def warm_up(self) -> None:
         """Load the compiled kernels now, so that the first frame does not wait for them."""

@@ -9,8 +9,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.placement import Placement
 from depth_recognition.sensing.sampling import Window
@@ -67,7 +67,7 @@ def face_points(frame: DepthFrame, placement: Placement) -> np.ndarray:
     return _unproject(_WINDOW.sample(frame, centre), centre, _WINDOW.pixel)
 
 
-@njit(cache=True)
+@kernel()
 def _unproject(window: np.ndarray, centre: np.ndarray, pixel: float) -> np.ndarray:
     points, count, middle = np.empty((window.size, 3)), 0, (len(window) - 1) / 2
     for row in range(len(window)):
@@ -81,7 +81,7 @@ def _unproject(window: np.ndarray, centre: np.ndarray, pixel: float) -> np.ndarr
     return points[:count]
 
 
-@njit(cache=True)
+@kernel()
 def _register(
     points: np.ndarray, table: np.ndarray, rotation: np.ndarray, position: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -100,7 +100,7 @@ def _register(
     return rotation, position
 
 
-@njit(cache=True, error_model="numpy", fastmath={"contract", "reassoc", "arcp"})
+@kernel(error_model="numpy", fastmath={"contract", "reassoc", "arcp"})
 def _normal_equations(
     points: np.ndarray,
     table: np.ndarray,
@@ -141,7 +141,7 @@ def _normal_equations(
     return sums
 
 
-@njit(cache=True)
+@kernel()
 def _splat(points: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     relief, cover = np.zeros((ROWS, COLUMNS), np.float32), np.zeros((ROWS, COLUMNS), np.float32)
     for point in range(len(points)):

@@ -37,8 +37,13 @@ class ModelFile:
             np.savez_compressed(file, **arrays, **self.arrays)
 
     @classmethod
-    def load(cls, path: Path, task: str | None = None, arrays: bool = True) -> ModelFile:
-        """Of any task if none is given; only the header without `arrays`."""
+    def load(
+        cls, path: Path, task: str | None = None, arrays: bool = True, without: tuple[str, ...] = ()
+    ) -> ModelFile:
+        """Of any task if none is given; only the header without `arrays`.
+
+        Arrays whose names begin with one of `without` are left out.
+        """
         remedy = "make one with `depth-recognition train`"
         with opened_archive(path, "model", remedy) as archive:
             if "header.npy" not in archive.namelist():
@@ -58,9 +63,8 @@ class ModelFile:
             ):
                 raise ValueError("its labels are not text")
             names = {name.removesuffix(".npy") for name in archive.namelist()} - {"header"}
-            return cls(
-                found, header, {name: read_member(archive, name) for name in names if arrays}
-            )
+            wanted = (name for name in names if arrays and not name.startswith(without))
+            return cls(found, header, {name: read_member(archive, name) for name in wanted})
 
     @classmethod
     def shipped(cls, task: str) -> ModelFile:
@@ -68,8 +72,14 @@ class ModelFile:
 
     @classmethod
     def named(cls, path: Path | str, task: str, arrays: bool = True) -> ModelFile:
-        """A user's file, or the shipped one if the path is empty."""
-        return cls.load(Path(path).expanduser() if path else SHIPPED / f"{task}.npz", task, arrays)
+        """A user's file, or the shipped one if the path is empty, without its training sample."""
+        return cls.load(
+            Path(path).expanduser() if path else SHIPPED / f"{task}.npz", task, arrays, ("sample_",)
+        )
+
+
+def shipped_network(task: str) -> np.ndarray:
+    return ModelFile.named("", task).arrays["network"]
 
 
 def _is_text_list(value: Any) -> bool:

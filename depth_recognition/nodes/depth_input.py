@@ -42,7 +42,7 @@ class DepthInput:
     ) -> None:
         self.settings = settings = node.read_settings(InputSettings)
         self._given = Lens(Intrinsics.parse(settings.intrinsics)) if settings.intrinsics else None
-        self._node, self._callback, self._types = node, callback, message_types()
+        self._node, self._callback = node, callback
         self._finder, self.wanted, self.received = DepthFinder(node, settings), wanted, 0
         self._images: MatchedSubscription | None = None
         self._infos: MatchedSubscription | None = None
@@ -56,6 +56,8 @@ class DepthInput:
             self._use(node.resolve_topic_name("depth"))
         elif settings.preset:
             self._listen_for_info(settings.preset.depth)
+        if wanted:
+            message_types()  # slow to load
         node.on_tick(self._match_images)
         node.on_tick(self._match_info)
         node.inputs.append(self._awaited)
@@ -115,7 +117,7 @@ class DepthInput:
     def _on_info(self, data: bytes) -> None:
         if data[_AFTER_STAMP:] != self._info_bytes:
             self._info_bytes = data[_AFTER_STAMP:]
-            self._take_info(self._types.deserialize_cdr(data, INFO_TYPE))
+            self._take_info(message_types().deserialize_cdr(data, INFO_TYPE))
 
     def _on_peer_info(self, info: CameraInfo) -> None:
         if not self._info_bytes:
@@ -129,7 +131,7 @@ class DepthInput:
     def _on_image(self, data: bytes) -> None:
         assert self._images
         self.received += 1
-        image = self._types.deserialize_cdr(data, self._images.type)
+        image = message_types().deserialize_cdr(data, self._images.type)
         depth = decode_depth(image)
         if not (self._given or self._info):
             self._waiting = data

@@ -1,4 +1,6 @@
-"""hands -> descriptors; bodies -> body_descriptors."""
+"""hands -> descriptors; skeletons or bodies -> body_descriptors."""
+
+import math
 
 import depth_recognition.msg as msg
 from depth_recognition.gestures.model_set import ModelSettings
@@ -11,7 +13,7 @@ from depth_recognition.nodes.messages.skeletons import skeleton_message
 from depth_recognition.nodes.running import run_node
 from depth_recognition.nodes.stage import LATEST, StageNode
 from depth_recognition.nodes.watching import watch_user_labels
-from depth_recognition.sensing.stamps import header_seconds
+from depth_recognition.sensing.stamps import LONGEST_GAP, header_seconds
 
 
 class H3DFNode(StageNode):
@@ -19,21 +21,28 @@ class H3DFNode(StageNode):
         super().__init__("h3df")
         self._of_hands: list[Region] = []
         self._of_bodies: list[Region] = []
-        self._add(dict((models := self.read_settings(ModelSettings)).headers()))
-        watch_user_labels(self, models, self._add)
         self._hands = self.create_publisher(msg.Descriptors, "descriptors", LATEST)
         self._bodies = self.create_publisher(msg.BodyDescriptors, "body_descriptors", LATEST)
         self.take(msg.Hands, "hands", self._on_hands)
-        self.take(msg.Bodies, "bodies", self._on_bodies)
-        self._has_hands = False
+        self._has_hands = self._takes_crops = False
+        self._described_up_to = -math.inf
+        self._add((models := self.read_settings(ModelSettings)).headers())
+        watch_user_labels(self, models, self._add)
+        # Skeletons are enough until a model needs the depth.
+        self._skeletons = (
+            None if self._takes_crops else self.take(msg.Skeletons, "skeletons", self._on_skeletons)
+        )
 
     def _add(self, headers: dict) -> None:
         """None is taken away, since a classifier may not yet have noticed a removal."""
         for region in filter(None, map(region_of, headers.values())):
             regions = self._of_hands if region.name == HAND else self._of_bodies
             if region not in regions:
-                region.example()
+                region.warm_up()
                 regions.append(region)
+        if self._of_bodies and not self._takes_crops:
+            self._takes_crops = True
+            self.take(msg.Bodies, "bodies", self._on_bodies)
 
     def _on_hands(self, hands: msg.Hands) -> None:
         self._has_hands = True
@@ -48,18 +57,35 @@ class H3DFNode(StageNode):
             )
         )
 
+    def _on_skeletons(self, message: msg.Skeletons) -> None:
+        if self._skeletons:
+            self._described_up_to = header_seconds(message.header)
+            self._publish_people(
+                msg.BodyDescriptors(header=message.header, skeletons=message.skeletons)
+            )
+
     def _on_bodies(self, message: msg.Bodies) -> None:
+        if self._skeletons:
+            self.destroy_subscription(self._skeletons)
+            self._skeletons = None
+        if 0 <= self._described_up_to - header_seconds(message.header) < LONGEST_GAP:
+            return  # this frame went out as skeletons
+        self._described_up_to = -math.inf
+        skeletons, described = describe_bodies(bodies := read_bodies(message), self._of_bodies)
+        sent = [
+            one.skeleton if skeleton is body.skeleton else skeleton_message(skeleton)
+            for one, body, skeleton in zip(message.bodies, bodies, skeletons, strict=True)
+        ]
+        self._publish_people(
+            msg.BodyDescriptors(
+                header=message.header, skeletons=sent, descriptors=_descriptors(described)
+            )
+        )
+
+    def _publish_people(self, message: msg.BodyDescriptors) -> None:
         if not self._has_hands:
             self.count_frame(header_seconds(message.header))
-        answer = msg.BodyDescriptors(header=message.header)
-        answer.skeletons = [one.skeleton for one in message.bodies]
-        if self._of_bodies:
-            skeletons, described = describe_bodies(bodies := read_bodies(message), self._of_bodies)
-            answer.descriptors = _descriptors(described)
-            for index, skeleton in enumerate(skeletons):
-                if skeleton is not bodies[index].skeleton:
-                    answer.skeletons[index] = skeleton_message(skeleton)
-        self._bodies.publish(answer)
+        self._bodies.publish(message)
 
 
 def _descriptors(described: Described) -> list[msg.Descriptor]:

@@ -42,12 +42,15 @@ class MatchedSubscription:
     ) -> None:
         self.topic, self.type, self.published = node.resolve_topic_name(topic), "", False
         self._node, self._types, self._raw, self._best_effort = node, types, raw, best_effort
-        self._callback, self._terms = node.guarded(callback), ("", False, False)
+        self._callback, self._terms, self._heard = node.guarded(callback), ("", False, False), False
         self._subscription: Any = None
         if len(types) == 1:  # at once, or a message that is sent only once might be missed
             self._subscribe(types[0], False, False)
 
     def match(self) -> None:
+        flowing, self._heard = self._heard and self.published, False
+        if flowing:  # asking the graph is not free
+            return
         publishers = self._node.get_publishers_info_by_topic(self.topic)
         self.published = bool(publishers)
         if not publishers:
@@ -67,9 +70,14 @@ class MatchedSubscription:
             )
 
     def close(self) -> None:
+        self._heard = False
         if self._subscription:
             self._node.destroy_subscription(self._subscription)
         self._subscription, self._terms = None, ("", False, False)
+
+    def _on_message(self, message: Any) -> None:
+        self._heard = True
+        self._callback(message)
 
     def _subscribe(self, kind: str, reliable: bool, latched: bool) -> None:
         try:
@@ -86,7 +94,7 @@ class MatchedSubscription:
         if kind != self.type:  # a topic has one type in a process
             self.close()
         new = self._node.create_subscription(
-            message_type, self.topic, self._callback, qos, raw=self._raw
+            message_type, self.topic, self._on_message, qos, raw=self._raw
         )
         self.close()
         self.type, self._terms, self._subscription = kind, (kind, reliable, latched), new

@@ -32,7 +32,7 @@ _LOOP_GAP = 0.1
 _INPUTS = {
     "body_tracker": ("depth", "camera_info"),
     "hand_segmentation": ("depth", "camera_info"),
-    "h3df": ("hands", "bodies"),
+    "h3df": ("hands",),
     "reidentification": ("bodies",),
 }
 _RECEIPTS = {  # each comes once a frame

@@ -48,13 +48,13 @@ class StageNode(ConfiguredNode):
             WATCHDOG_PERIOD, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )
 
-    def take(self, kind: type, topic: str, callback: Callable[[Any], None]) -> None:
+    def take(self, kind: type, topic: str, callback: Callable[[Any], None]) -> Any:
         """Subscribe to another stage's frames."""
-        self.create_subscription(kind, topic, self.guarded(callback), RECENT)
         name = self.resolve_topic_name(topic)
         self.inputs.append(
             lambda: f"{name} ({'published' if self.count_publishers(name) else 'no publisher'})"
         )
+        return self.create_subscription(kind, topic, self.guarded(callback), RECENT)
 
     def on_tick(self, callback: Callable[[], None]) -> None:
         self._tick_callbacks.append(self.guarded(callback))

@@ -3,9 +3,9 @@
 import struct
 
 import numpy as np
-from numba import njit
 
 from depth_recognition.errors import InputError
+from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import check_image_size
 
 
@@ -19,7 +19,7 @@ def decode_rvl(payload: bytes) -> np.ndarray:
     raise InputError("the RVL depth image is damaged or cut short; check its publisher")
 
 
-@njit(cache=True)
+@kernel()
 def _next_number(words: np.ndarray, nibble: int) -> tuple[int, int]:
     """The variable-length number that starts at a nibble (-1 if broken), and the next nibble."""
     value = 0
@@ -33,7 +33,7 @@ def _next_number(words: np.ndarray, nibble: int) -> tuple[int, int]:
     return -1, nibble
 
 
-@njit(cache=True)
+@kernel()
 def _unpack_rvl(words: np.ndarray, depth: np.ndarray) -> bool:
     at, nibble, previous = 0, 0, 0
     while at < len(depth):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numba import njit
 
+from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN, DepthFrame
 
 COARSE_FOCAL = 143.0
@@ -75,7 +75,7 @@ def _turn(roll: float) -> np.ndarray:
     return np.array([[cos, -sin], [sin, cos]])
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _sample(
     depth: np.ndarray,
     u: float,
@@ -113,7 +113,6 @@ def _sample(
     return out
 
 
-@njit(cache=True)
 def surface_channels(patches: np.ndarray, reach: float, step: float) -> np.ndarray:
     """What the networks see: (N, H, W) relative depths to (N, 4, H, W).
 
@@ -121,22 +120,24 @@ def surface_channels(patches: np.ndarray, reach: float, step: float) -> np.ndarr
     and its two gradients, which saturate at `step`. Treating a hole as background makes a
     sensor's shadows, a removed background and a far wall look alike.
     """
-    count, height, width = patches.shape
-    out = np.zeros((count, CHANNELS, height, width), np.float32)
-    far, gain = np.float32(reach), np.float32(1 / step)
-    one, zero, per_reach = np.float32(1), np.float32(0), np.float32(1 / reach)
-    solid = np.empty((height, width), np.float32)
-    for n in range(count):
-        for row in range(height):
-            for column in range(width):
-                z = patches[n, row, column]
-                seen = z < far
-                solid[row, column] = max(z, -far) if seen else far
-                out[n, 0, row, column] = (one if z > -far else -one) if seen else zero
-                out[n, 1, row, column] = 2 * max(z, -far) * per_reach if seen else zero
-        for row in range(height - 1):
-            for column in range(width - 1):
-                here = solid[row, column]
-                out[n, 2, row, column] = min(max((solid[row, column + 1] - here) * gain, -one), one)
-                out[n, 3, row, column] = min(max((solid[row + 1, column] - here) * gain, -one), one)
-    return out
+    # Not a kernel, so that the gesture classifier needs no numba.
+    (count, height, width), far = patches.shape, float(np.float32(reach))
+    solid = np.array(patches, np.float32).reshape(count, height * width)
+    cv2.patchNaNs(solid, far)
+    solid = _within(solid, far)
+    out, seen = np.empty((count, CHANNELS, height * width), np.float32), (solid < far).astype("f4")
+    out[:, 0], out[:, 1] = (
+        seen - 2 * (solid == -far).astype("f4"),
+        solid * seen * np.float32(2 / reach),
+    )
+    for channel, shift in ((2, 1), (3, width)):
+        slopes = (solid[:, shift:] - solid[:, :-shift]) * np.float32(1 / step)
+        out[:, channel, :-shift] = _within(slopes, 1.0)
+    channels = out.reshape(count, CHANNELS, height, width)
+    channels[:, 2:, -1] = channels[:, 2:, :, -1] = 0
+    return channels
+
+
+def _within(values: np.ndarray, limit: float) -> np.ndarray:
+    """np.clip, several times as fast."""
+    return cv2.max(cv2.min(values, limit), -limit)

@@ -24,7 +24,7 @@ from depth_recognition.gestures.movements.vocabulary import (
     VocabularySpotter,
 )
 from depth_recognition.h3df.regions import Described
-from depth_recognition.sensing.skeleton import EXAMPLE, SIDES, Skeleton
+from depth_recognition.sensing.skeleton import SIDES, Skeleton
 from depth_recognition.sensing.stamps import Continuity
 from depth_recognition.settings import Settings, setting
 
@@ -117,7 +117,6 @@ class ActionRecognizer:
         self._watches: dict[int, _Watch] = {}
         self._patient: set[str] = set()
         self.add(None)
-        BodyFollower().add(0.0, EXAMPLE)  # loads its kernel before the first frame
 
     def add(self, user: MovementModel | None, patient: Collection[str] = ()) -> None:
         """This in place of any that was added before. The stream goes on.

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from depth_recognition.gestures.gesture import ACTION, BOTH
 from depth_recognition.gestures.movements.body_frame import PLACES, POINTS, RISE, places_in
@@ -115,6 +114,8 @@ class BodyFeatures(BodyEffort):
         return waves(pairs, self.bend_frequencies_) * shares[:, _HANDS, None]
 
     def varied(self, trace: Trace, rng: np.random.Generator) -> Trace:
+        from scipy.spatial.transform import Rotation
+
         at = wobble(len(trace), rng, 0.1)
         geometry = rows_at(trace.geometry, at)
         points = places_in(geometry)

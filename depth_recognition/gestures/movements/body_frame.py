@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from depth_recognition.gestures.movements.pacing import STEP
 from depth_recognition.sensing.skeleton import JOINT, SIDES
@@ -27,11 +26,31 @@ _REST = np.array(
     [(0, 0.2, 0), (0, -0.45, 0)]
     + [(x * way, y, z) for way in (1, -1) for _, (x, y, z) in _LIMB.values()]
 )
+_LEVEL_UP = np.array([0.0, -1.0, 0.0])
+# Pelvis to head, and the mean of the arms: the ends of each span, and its share.
+_SPANS, _SPAN_SHARES = (
+    np.array([(0, 2, 3, 8, 9), (1, 3, 5, 9, 11)]),
+    np.array([[1, 0.5, 0.5, 0.5, 0.5]]),
+)
 _USUAL_SIZE = 1.2  # metres from pelvis to head, and on along one arm
 _UP_SECONDS, _TURN_SECONDS, _SIZE_SECONDS = 4.0, 1.0, 3.0
 # A row: the points, how sure each is, the turn from the camera (cos, sin), the speed of rising.
 PLACES, TRUST, TURN, RISE = slice(0, 42), slice(42, 56), slice(56, 58), 58
 COLUMNS = 59
+
+
+class _Slow:
+    """A vector that follows what it is told with a lag, and passes over what is unknown."""
+
+    def __init__(self, seconds: float) -> None:
+        self._share, self._value = STEP / seconds, np.full(1, np.nan)
+
+    def follow(self, value: np.ndarray) -> np.ndarray:
+        if math.isnan(self._value[0]):
+            self._value = value
+        elif not math.isnan(value[0]):
+            self._value = self._value + self._share * (value - self._value)
+        return self._value
 
 
 class BodyFrame:
@@ -41,12 +60,39 @@ class BodyFrame:
     """
 
     def __init__(self) -> None:
-        self._state = np.full(9, np.nan)
+        self._up, self._turn, self._size = (
+            _Slow(_UP_SECONDS),
+            _Slow(_TURN_SECONDS),
+            _Slow(_SIZE_SECONDS),
+        )
+        self._origin: np.ndarray | None = None
 
     def rows(self, joints: np.ndarray) -> np.ndarray:
         """The next (T, 20, 4) joints and confidences, at the steady rate, as (T, COLUMNS)."""
-        chosen = np.ascontiguousarray(joints[:, _JOINTS], float)
-        return _rows(chosen, self._state, STEP)
+        rows = np.zeros((len(joints), COLUMNS), np.float32)
+        for row, one in zip(rows, joints[:, _JOINTS].astype(float), strict=True):
+            self._fill(row, one[:, :3], one[:, 3])
+        return rows
+
+    def _fill(self, row: np.ndarray, at: np.ndarray, trust: np.ndarray) -> None:
+        origin, known = (at[2] + at[8]) / 2, at[:, 2] == at[:, 2]
+        up = _unit(self._up.follow(_unit(origin - at[1]) if known[1] else _LEVEL_UP))
+        left = _unit(_cross(origin, up))  # of someone who faces the camera
+        level = np.array([left, _cross(left, up)])
+        row[TURN] = cos, sin = _unit(self._turn.follow(level @ (at[2] - at[8])))
+        left, toward = np.array([[cos, sin], [-sin, cos]]) @ level
+        spans = at[_SPANS[0]] - at[_SPANS[1]]
+        (size,) = self._size.follow(_SPAN_SHARES @ np.sqrt((spans * spans).sum(axis=1)))
+        scale = _USUAL_SIZE / min(max(size, 0.6), 1.7) if size == size else 1.0
+        points = np.minimum(
+            np.maximum((at - origin) @ np.array([left, up, toward]).T * scale, -2), 2
+        )
+        for index in np.flatnonzero(~known):
+            points[index] = _REST[index] + (points[_PARENTS[index]] if _PARENTS[index] >= 0 else 0)
+        row[PLACES], row[TRUST] = points.ravel(), np.where(known, trust, 0)
+        if self._origin is not None:
+            row[RISE] = min(max((origin - self._origin) @ up * scale / STEP, -2), 2)
+        self._origin = origin
 
 
 def usable(joints: np.ndarray) -> bool:
@@ -67,49 +113,11 @@ def mirrored(rows: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True)
-def _length(v: np.ndarray) -> float:
-    return math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) + 1e-9
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (math.hypot(*vector.tolist()) + 1e-9)
 
 
-@njit(cache=True)
-def _follow(state: np.ndarray, at: int, value: float, share: float) -> None:
-    if value == value:
-        state[at] = value if state[at] != state[at] else state[at] + share * (value - state[at])
-
-
-@njit(cache=True)
-def _rows(joints: np.ndarray, state: np.ndarray, step: float) -> np.ndarray:
-    """`state` is up (3), the turn (2), the size, and the last origin (3)."""
-    rows = np.zeros((len(joints), COLUMNS), np.float32)
-    for t in range(len(joints)):
-        at, row = joints[t, :, :3], rows[t]
-        origin = (at[2] + at[8]) / 2
-        trunk = origin - at[1] if at[1, 2] == at[1, 2] else np.array([0.0, -1.0, 0.0])
-        for axis in range(3):
-            _follow(state, axis, trunk[axis] / _length(trunk), step / _UP_SECONDS)
-        up = state[:3] / _length(state[:3])
-        left = np.cross(origin, up)  # of someone who faces the camera
-        left /= _length(left)
-        toward, shoulders = np.cross(left, up), at[2] - at[8]
-        _follow(state, 3, (shoulders * left).sum(), step / _TURN_SECONDS)
-        _follow(state, 4, (shoulders * toward).sum(), step / _TURN_SECONDS)
-        cos, sin = state[3:5] / (math.hypot(state[3], state[4]) + 1e-9)
-        left, toward = cos * left + sin * toward, cos * toward - sin * left
-        arms = sum([_length(at[s] - at[s + 1]) + _length(at[s + 1] - at[s + 3]) for s in (2, 8)])
-        _follow(state, 5, _length(at[0] - at[1]) + arms / 2, step / _SIZE_SECONDS)
-        scale = _USUAL_SIZE / min(max(state[5], 0.6), 1.7) if state[5] == state[5] else 1.0
-        for i in range(len(at)):
-            offset = (at[i] - origin) * scale
-            for axis, direction in enumerate((left, up, toward)):
-                if offset[2] == offset[2]:
-                    row[3 * i + axis] = min(max((offset * direction).sum(), -2), 2)
-                else:
-                    parent = row[3 * _PARENTS[i] + axis] if _PARENTS[i] >= 0 else 0
-                    row[3 * i + axis] = parent + _REST[i, axis]
-            row[42 + i] = joints[t, i, 3] if offset[2] == offset[2] else 0
-        row[56], row[57] = cos, sin
-        if state[8] == state[8]:
-            row[RISE] = min(max(((origin - state[6:]) * up).sum() * scale / step, -2), 2)
-        state[6:] = origin
-    return rows
+def _cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """np.cross takes ten times as long on two vectors."""
+    (a, b, c), (x, y, z) = first.tolist(), second.tolist()
+    return np.array([b * z - c * y, c * x - a * z, a * y - b * x])

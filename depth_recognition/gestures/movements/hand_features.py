@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from depth_recognition.gestures.classifiers import unit_rows
 from depth_recognition.gestures.gesture import POSE
@@ -25,10 +24,10 @@ from depth_recognition.gestures.movements.traces import (
 )
 from depth_recognition.gestures.pose_methods import METHODS
 from depth_recognition.gestures.pose_model import base_sample
+from depth_recognition.gestures.pose_network import PoseNetwork, pose_network
 from depth_recognition.h3df.descriptor import H3DF
-from depth_recognition.hands.patches import PATCH, shape_input
-from depth_recognition.models.files import ModelFile
-from depth_recognition.models.network import Network
+from depth_recognition.hands.patches import PATCH
+from depth_recognition.models.files import shipped_network
 
 HAND_H3DF = METHODS["default"].descriptor  # the poses', so that one descriptor serves both
 _SMOOTHING = 1.5
@@ -55,17 +54,17 @@ class HandFeatures(HandEffort):
 
     def __init__(self) -> None:
         self.frequencies_ = np.random.default_rng(0).normal(0, 5, (3, _WAVES)).astype(np.float32)
-        self.network_ = ModelFile.shipped(POSE).arrays["network"]
+        self.network_ = shipped_network(POSE)
 
     @cached_property
-    def _network(self) -> Network:
-        return Network(self.network_)
+    def _network(self) -> PoseNetwork:
+        return pose_network(self.network_)
 
     def _outline(self, trace: Trace) -> np.ndarray:
         return trace.shape[:, :_LEARNED]
 
     def shape(self, descriptor: np.ndarray, patch: np.ndarray | None) -> np.ndarray:
-        learned = self._network(shape_input(np.array([patch])))[0][0]
+        learned = self._network.read(np.asarray(patch))[0]
         return np.concatenate([unit_rows(learned), unit_rows(np.sqrt(np.abs(descriptor.ravel())))])
 
     def vectors(self, trace: Trace, spans: Sequence[Span]) -> np.ndarray:
@@ -88,6 +87,8 @@ class HandFeatures(HandEffort):
         return np.array(rows)
 
     def varied(self, trace: Trace, rng: np.random.Generator) -> Trace:
+        from scipy.spatial.transform import Rotation
+
         at, turn = wobble(len(trace), rng, 0.25), Rotation.from_rotvec(rng.normal(0, 0.2, 3))
         path = rows_at(trace.geometry, at) @ turn.as_matrix() * np.exp(rng.normal(0, 0.25))
         return Trace(path, rows_at(trace.shape, at))

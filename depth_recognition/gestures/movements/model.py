@@ -117,8 +117,8 @@ class MovementModel:
 
 
 def _prove(task: str, taught: TaughtMovements) -> None:
-    """That the parts fit together. It also loads the kernels before the first frame."""
-    patch, descriptor = taught.region.example()
+    """That the parts fit together."""
+    patch, descriptor = taught.region.blank()
     shape = np.tile(taught.features.shape(descriptor, patch), (3, 1))
     geometry = np.zeros((3, COLUMNS if task == ACTION else 3), np.float32)
     taught.classify(Trace(geometry, shape), [(0, 3)])
