@@ -75,7 +75,7 @@ class FaceDescriber:
         mean = lapack.spotrs(root, (offsets * scale) @ scaled, lower=True)[0][-count:]
         # The traits come last, so their covariance needs only that corner of the root.
         variance = (_inverse(root[-count:, -count:]) ** 2).sum(axis=0).clip(max=1 - 1e-6)
-        clarity = min(_FINE_PIXEL / face.pixel, 1) ** 8
+        clarity = min(_FINE_PIXEL / face.pixel, 1) ** 5
         return gaussian(mean / (1 - variance), clarity * (1 / variance - 1))
 
     def _likeliest_kind(self, relief: np.ndarray, seen: np.ndarray) -> int:

@@ -23,6 +23,7 @@ NAMING_CONFIDENCE = 0.99
 # Real faces and sensors stray in ways that simulated ones do not.
 _TRUST = {FACE: 0.72, SHAPE: 0.8}
 _FACE_SURENESS, _FACE_EVENING = 0.3, 0.65
+_MOST_EVENING = 5.0  # or a face that has faded with distance would be made sharp again
 _FACE_CONTRAST = 1.5  # or, at that sureness, two sensors' crowds would pass for one
 _FEWEST_RIVALS = 10
 _SHARED = {FACE: 0.5, SHAPE: 0.15, BONES: 0.5}  # of the variance of a trait
@@ -90,7 +91,7 @@ class _GaussianPeople:
         weights = (self._stranger / (1 + self._stranger * precision)) ** 2
         found = (weights * (pull - usual) ** 2).sum(axis=-1, keepdims=True)
         expected = (weights * precision * (1 + variance * precision)).sum(axis=-1, keepdims=True)
-        evening = (expected / (found + 1e-12)) ** _FACE_EVENING
+        evening = np.minimum((expected / (found + 1e-12)) ** _FACE_EVENING, _MOST_EVENING)
         return np.stack([precision, usual + (pull - usual) * evening], axis=-2)
 
 
