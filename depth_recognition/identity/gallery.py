@@ -54,19 +54,19 @@ class Gallery(GalleryFile):
             )
         return self
 
-    def read(self) -> Contents:
-        """Nobody and the shipped model, if there is no file yet."""
+    def read(self, check: bool = True) -> Contents:
+        """Nobody and the shipped model, if there is no file yet.
+
+        The `check` for damage may be left out straight after a change, which has made one.
+        """
         if not self.exists:
             self._evidence = {}
             return Contents(IdentityModel.shipped())
-        with self.transaction("DEFERRED") as database:
-            model, query = (
-                self._read_model(database),
-                "SELECT name, learned, digest, arrays FROM visits ORDER BY id",
-            )
-            visits, known = [], {}
-            for name, learned, digest, blob in database.execute(query):
-                known[digest] = self._evidence.get(digest) or unpacked(blob)
+        with self.transaction("DEFERRED", check) as database:
+            model, visits, known = self._read_model(database), [], {}
+            rows = database.execute("SELECT id, name, learned, digest FROM visits")
+            for row, name, learned, digest in sorted(rows):
+                known[digest] = self._evidence.get(digest) or _read_evidence(database, row)
                 visits.append(Visit(name, known[digest], bool(learned)))
         self._evidence = known
         return Contents(model, visits)
@@ -157,6 +157,11 @@ class Gallery(GalleryFile):
 
     def _nobody(self, name: str) -> InputError:
         return InputError(f"nobody in {self.path} is called {name!r}; see `people list`")
+
+
+def _read_evidence(database: sqlite3.Connection, row: int) -> Evidence:
+    (blob,) = database.execute("SELECT arrays FROM visits WHERE id = ?", (row,)).fetchone()
+    return unpacked(blob)
 
 
 def _model_digests(database: sqlite3.Connection) -> dict[str, bytes]:

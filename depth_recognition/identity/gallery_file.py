@@ -69,16 +69,14 @@ class GalleryFile:
                 os.close(folder)
 
     @contextmanager
-    def transaction(self, kind: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
+    def transaction(
+        self, kind: str = "IMMEDIATE", check: bool = True
+    ) -> Iterator[sqlite3.Connection]:
         """Nothing is read from a damaged file, or written to one."""
         with self._reported(), closing(self._connect()) as database:
             database.execute(f"BEGIN {kind}")
-            if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(verdict)
-            for table in ("model", "visits"):
-                for digest, blob in database.execute(f"SELECT digest, arrays FROM {table}"):
-                    if hashlib.sha256(blob).digest() != digest:
-                        raise sqlite3.DatabaseError("a record fails its checksum")
+            if check:
+                _check(database)
             yield database
             database.execute("COMMIT")
 
@@ -123,6 +121,15 @@ def is_gallery(file: str) -> bool:
     """By its first bytes, so that a damaged one is still reported as a gallery."""
     path = Path(file).expanduser()
     return path.is_file() and _header(path).startswith(_SIGNATURE)
+
+
+def _check(database: sqlite3.Connection) -> None:
+    if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(verdict)
+    for table in ("model", "visits"):
+        for digest, blob in database.execute(f"SELECT digest, arrays FROM {table}"):
+            if hashlib.sha256(blob).digest() != digest:
+                raise sqlite3.DatabaseError("a record fails its checksum")
 
 
 def _header(path: Path) -> bytes:

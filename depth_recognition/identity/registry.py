@@ -86,7 +86,7 @@ class Registry:
         if odds.get(name, 0) < _SOMEONE_ELSE:
             raise InputError(f"this is not the {name!r} who is enrolled; choose another name")
         self.gallery.add(self.model, [Visit(name, evidence)])
-        self.refresh()
+        self._follow_own_change()
 
     def check_enrolment(self, name: str) -> None:
         checked_name(name)
@@ -99,12 +99,12 @@ class Registry:
     def rename(self, name: str, new_name: str) -> None:
         self._check_owner()
         self.gallery.rename(name, new_name)
-        self.refresh()
+        self._follow_own_change()
 
     def forget(self, name: str) -> None:
         self._check_owner()
         self.gallery.forget(name)
-        self.refresh()
+        self._follow_own_change()
 
     def learn(self, name: str, evidence: Evidence) -> None:
         """Only the enrolments may vouch for a visit, so that a gallery cannot drift."""
@@ -118,7 +118,11 @@ class Registry:
             self._use(Contents(self.model, [v for v in visits if id(v) not in stale]))
         else:
             self.gallery.add(self.model, [visit])
-            self.refresh()
+            self._follow_own_change()
+
+    def _follow_own_change(self) -> None:
+        self._revision = self.gallery.revision()
+        self._use(self.gallery.read(check=False))
 
     def _check_owner(self) -> None:
         if refusal := self.refusal():
