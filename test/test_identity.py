@@ -73,6 +73,16 @@ def test_a_face_is_found_with_and_without_a_skeleton(model, near):
     assert model.faces.near(frame, body.skeleton["spine"]) is None
 
 
+def test_a_camera_on_its_side_sees_the_same_person(model, near):
+    frame, _ = near
+    camera = replace(frame.intrinsics, cx=frame.intrinsics.cy, cy=frame.intrinsics.cx)
+    turned = replace(frame, depth=np.rot90(frame.depth).copy(), intrinsics=camera, roll=-np.pi / 2)
+    reader = SightingReader(model)
+    level, rolled = (reader.read([Moment(0.0, one)]).evidence(model) for one in (frame, turned))
+    assert level.keys() == rolled.keys() == {FACE, SHAPE}
+    assert np.corrcoef(level[FACE][1], rolled[FACE][1])[0, 1] > 0.8
+
+
 def test_half_a_face_says_less_but_the_same(model):
     def seen(who, part=slice(None)):
         points = face_surface(model, who)

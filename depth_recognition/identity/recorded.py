@@ -97,9 +97,10 @@ class SightingReader:
         stamp: float,
         source: str,
     ) -> None:
-        frame, face = self._face(body, searchable)
+        upright = body.upright() if body else None
+        frame, face = self._face(body, upright, searchable)
         looks = [self.model.face_look(face)] if face else []
-        looks += self.model.shape_looks(body) if body else []
+        looks += self.model.shape_looks(upright) if upright else []
         for sighting in owners:
             sighting.looks += looks
             if body:
@@ -110,10 +111,10 @@ class SightingReader:
                 sighting.face_views.add(frame, face)
 
     def _face(
-        self, body: Body | None, searchable: DepthFrame | None
+        self, body: Body | None, upright: Body | None, searchable: DepthFrame | None
     ) -> tuple[DepthFrame | None, Face | None]:
-        if body and (face := self.model.face_of(body)):
-            return body.crop, face
+        if upright and (face := self.model.face_of(upright)):
+            return upright.crop, face
         face = self.model.faces.anywhere(searchable) if searchable else None
         if face and body and np.linalg.norm(face.placement.position - body.skeleton["head"]) > 0.4:
             return None, None  # it is someone else's, whom the tracker missed

@@ -114,7 +114,7 @@ class Reidentifier:
         for track in tracks:
             self._mind_neighbours(track)
         if chosen := self._next_to_look_at(tracks):
-            self._look(chosen, located[chosen.now.track_id])
+            self._look(chosen, located[chosen.now.track_id].upright())
         if self._enrolling:
             self._enrolling.advance(stamp, list(located))
             self._follow_registry()
