@@ -59,6 +59,7 @@ class Perception:
 
     def reset(self) -> None:
         self._tracker.reset()
+        self._segmenter.reset()
 
     def skeletons(self, moment: Moment) -> list[Skeleton]:
         if moment.frame and moment.skeletons is None:
@@ -67,7 +68,7 @@ class Perception:
 
     def see(self, moment: Moment) -> tuple[list[Skeleton], list[Hand]]:
         skeletons = self.skeletons(moment)
-        return skeletons, self._segmenter.segment(moment.frame, skeletons) if moment.frame else []
+        return skeletons, self._segmenter.follow(moment.frame, skeletons) if moment.frame else []
 
     def shown_hand(self, moment: Moment) -> Hand | None:
         """The nearest raised hand of one moment, found with no memory of any other."""

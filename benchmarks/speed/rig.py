@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -26,10 +27,12 @@ from depth_recognition.nodes.launching.transport import fast_dds_environment
 from depth_recognition.nodes.messages.basics import time_message
 from depth_recognition.nodes.messages.images import image_message, info_message
 from depth_recognition.recordings.bag_writer import depth_messages
+from depth_recognition.sensing.cameras import PRESETS
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.stamps import header_seconds
 
 ROOT, RATE, NAMESPACE = Path(__file__).parents[2], 30, "/depth_recognition"
+_PRESET = "openni2"
 Messages = tuple[Any, CameraInfo]
 
 
@@ -111,16 +114,41 @@ class Rig:
         )
 
 
+def _idle_driver(prefix: Path) -> Path:
+    """A package under the preset's name, whose launch file starts nothing."""
+    preset, empty = (
+        PRESETS[_PRESET],
+        "from launch import LaunchDescription as generate_launch_description",
+    )
+    for file in (
+        f"ament_index/resource_index/packages/{preset.package}",
+        f"{preset.package}/{preset.start}",
+    ):
+        (prefix / "share" / file).parent.mkdir(parents=True)
+        (prefix / "share" / file).write_text(empty)
+    return prefix
+
+
 @contextmanager
 def launched(kind: type = Image, tuned: bool = True, **arguments: object) -> Iterator[Rig]:
-    """A `tuned` camera has our Fast DDS profile, as one started by `driver:=true` does."""
+    """A `tuned` camera is as one that `driver:=true` starts: it has our Fast DDS profile."""
+    environment, driver = dict(os.environ), tempfile.TemporaryDirectory()
     if tuned:
         os.environ.update(fast_dds_environment(ROOT / "config"))
+        environment["AMENT_PREFIX_PATH"] = (
+            f"{_idle_driver(Path(driver.name))}:{environment['AMENT_PREFIX_PATH']}"
+        )
+        arguments |= {"camera": _PRESET, "driver": True}
     signal.signal(signal.SIGINT, signal.default_int_handler)  # or the launch might ignore it too
     rclpy.init()
     line = [sys.executable, str(ROOT / "scripts/launch"), "camera.launch.py", "depth:=/bench/image"]
     line += [f"{name}:={value}" for name, value in arguments.items()]
-    with psutil.Popen(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as launch:
+    with (
+        driver,
+        psutil.Popen(
+            line, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        ) as launch,
+    ):
         try:
             yield Rig(launch, kind)
         finally:

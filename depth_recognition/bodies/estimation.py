@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +43,12 @@ class BodyEstimator:
     """Both methods take a `coarse_view`, and `down`: gravity in the optical frame."""
 
     def __init__(self) -> None:
-        self._detector = Network(shipped_network("person_detector"))
         self._regressor = Network(shipped_network("joint_regressor"))
+
+    @cached_property
+    def _detector(self) -> Network:
+        """Those who are told where to look never load it."""
+        return Network(shipped_network("person_detector"))
 
     def find_trunks(self, coarse: DepthFrame, down: np.ndarray) -> list[Trunk]:
         """The surest first."""

@@ -18,6 +18,7 @@ from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.placement import UPRIGHT, Placement, rolled
 from depth_recognition.sensing.sampling import coarse_view
 from depth_recognition.sensing.skeleton import JOINT, NO_TRACK, POSTURES, Skeleton
+from depth_recognition.sensing.stamps import IDLE_SEARCH_PERIOD
 from depth_recognition.settings import Settings, setting
 
 _GATE, _GATE_GROWTH, _WIDEST_GATE = 0.4, 1.2, 1.3  # metres, per second unseen, at most
@@ -28,7 +29,7 @@ _LONGEST_REST = 0.075  # seconds that a visible person may go unmeasured
 _CREDIBLE, _LONGEST_DOUBT = 0.5, 1.0  # a track that stays less sure for this long is hidden
 _COURSE = 0.3  # seconds past their last sighting that tell whether someone was leaving
 _NEWCOMERS_A_FRAME = 2
-_SEARCH_PERIOD, _IDLE_SEARCH_PERIOD = 0.045, 0.085  # seconds
+_SEARCH_PERIOD = 0.045  # seconds
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class BodyTracker:
             one.visible for one in people
         )
         if calm and 0 < self._stamp - self._searched < (
-            _SEARCH_PERIOD if people else _IDLE_SEARCH_PERIOD
+            _SEARCH_PERIOD if people else IDLE_SEARCH_PERIOD
         ):
             return False
         self._searched = self._stamp

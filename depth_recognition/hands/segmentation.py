@@ -19,6 +19,7 @@ from depth_recognition.models.network import Network, sigmoid
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.sampling import coarse_view, from_window
 from depth_recognition.sensing.skeleton import UNKNOWN, Skeleton
+from depth_recognition.sensing.stamps import IDLE_SEARCH_PERIOD
 from depth_recognition.settings import Settings, setting
 
 _WORTH_A_SECOND_LOOK = 0.1
@@ -44,11 +45,10 @@ class _Sighting(NamedTuple):
 
 
 class HandSegmenter:
-    """Keeps nothing between frames."""
-
     def __init__(self, settings: HandSettings | None = None) -> None:
         self.settings = settings or HandSettings()
         self._locator = Network(shipped_network("hand_locator"))
+        self.reset()
 
     def warm_up(self) -> None:
         """Load the compiled kernels now, so that the first frame does not wait for them."""
@@ -57,8 +57,19 @@ class HandSegmenter:
         self._look(BLANK, [place])
         self._hand(BLANK, BLANK, _Sighting(1.0, 1.0, place, place, place), None)
 
+    def follow(self, frame: DepthFrame, skeletons: Sequence[Skeleton]) -> list[Hand]:
+        """As `segment`, for a stream: an empty room is not searched in every frame."""
+        if not skeletons and 0 < frame.stamp - self._found_nothing < IDLE_SEARCH_PERIOD:
+            return []
+        hands = self.segment(frame, skeletons)
+        self._found_nothing = -math.inf if hands or skeletons else frame.stamp
+        return hands
+
+    def reset(self) -> None:
+        self._found_nothing = -math.inf
+
     def segment(self, frame: DepthFrame, skeletons: Sequence[Skeleton] = ()) -> list[Hand]:
-        """The hands in a frame, nearest first."""
+        """The hands in a frame on its own, nearest first."""
         settings, coarse, arms = self.settings, coarse_view(frame), arms_of(skeletons)
         places = list(propose_hands(coarse, settings.max_range, settings.proposals))
         places += [

@@ -13,7 +13,7 @@ class Network:
         options = onnxruntime.SessionOptions()
         # A thread pool spins between frames and costs ten times the work itself.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
+        options.log_severity_level, options.enable_cpu_mem_arena = 3, False
         self._session = onnxruntime.InferenceSession(
             onnx.tobytes(), options, ["CPUExecutionProvider"]
         )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
+from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
@@ -26,8 +28,9 @@ class ClassifierNode(StageNode):
         self.models, self.header = self.read_settings(ModelSettings), Header()
         self._headers, self._timeout = self.models.headers(), self.read_settings(WatchdogSettings)
         self.reporter = Reporter(label_owners(self._headers, {}))
+        self._people: deque[bytes] = deque(maxlen=2 * RECENT.depth)
         self._events = self.create_publisher(msg.Gesture, topic, EVENTS_KEPT)
-        self.create_subscription(msg.People, "people", self._on_people, RECENT)
+        self.create_subscription(msg.People, "people", self._on_people, RECENT, raw=True)
 
     def start(
         self,
@@ -66,10 +69,13 @@ class ClassifierNode(StageNode):
         self.count_frame(stamp := header_seconds(header))
         return stamp
 
-    def _on_people(self, message: msg.People) -> None:
-        self.reporter.names.hear(header_seconds(message.header), message.people)
+    def _on_people(self, data: bytes) -> None:
+        self._people.append(data)  # it comes every frame, but only an event needs it read
 
     def announce(self, events: list[Gesture]) -> None:
+        while events and self._people:
+            heard = deserialize_message(self._people.popleft(), msg.People)
+            self.reporter.names.hear(header_seconds(heard.header), heard.people)
         for event in self.reporter.report(header_seconds(self.header), events) if events else ():
             self._events.publish(gesture_message(self.header, event))
             self.get_logger().info(str(event))

@@ -1,6 +1,4 @@
-"""hands -> descriptors; skeletons or bodies -> body_descriptors."""
-
-import math
+"""hands -> descriptors; bodies -> body_descriptors."""
 
 import depth_recognition.msg as msg
 from depth_recognition.gestures.model_set import ModelSettings
@@ -13,7 +11,7 @@ from depth_recognition.nodes.messages.skeletons import skeleton_message
 from depth_recognition.nodes.running import run_node
 from depth_recognition.nodes.stage import LATEST, StageNode
 from depth_recognition.nodes.watching import watch_user_labels
-from depth_recognition.sensing.stamps import LONGEST_GAP, header_seconds
+from depth_recognition.sensing.stamps import header_seconds
 
 
 class H3DFNode(StageNode):
@@ -24,14 +22,17 @@ class H3DFNode(StageNode):
         self._hands = self.create_publisher(msg.Descriptors, "descriptors", LATEST)
         self._bodies = self.create_publisher(msg.BodyDescriptors, "body_descriptors", LATEST)
         self.take(msg.Hands, "hands", self._on_hands)
-        self._has_hands = self._takes_crops = False
-        self._described_up_to = -math.inf
+        self._has_hands, self._takes_bodies = False, False
         self._add((models := self.read_settings(ModelSettings)).headers())
         watch_user_labels(self, models, self._add)
-        # Skeletons are enough until a model needs the depth.
-        self._skeletons = (
-            None if self._takes_crops else self.take(msg.Skeletons, "skeletons", self._on_skeletons)
-        )
+        self.on_tick(self._serve_bodies)
+        self._serve_bodies()
+
+    def _serve_bodies(self) -> None:
+        """Only once someone wants them: the shipped actions need joints alone."""
+        if not self._takes_bodies and (self._of_bodies or self._bodies.get_subscription_count()):
+            self._takes_bodies = True
+            self.take(msg.Bodies, "bodies", self._on_bodies)
 
     def _add(self, headers: dict) -> None:
         """None is taken away, since a classifier may not yet have noticed a removal."""
@@ -40,9 +41,6 @@ class H3DFNode(StageNode):
             if region not in regions:
                 region.warm_up()
                 regions.append(region)
-        if self._of_bodies and not self._takes_crops:
-            self._takes_crops = True
-            self.take(msg.Bodies, "bodies", self._on_bodies)
 
     def _on_hands(self, hands: msg.Hands) -> None:
         self._has_hands = True
@@ -57,35 +55,19 @@ class H3DFNode(StageNode):
             )
         )
 
-    def _on_skeletons(self, message: msg.Skeletons) -> None:
-        if self._skeletons:
-            self._described_up_to = header_seconds(message.header)
-            self._publish_people(
-                msg.BodyDescriptors(header=message.header, skeletons=message.skeletons)
-            )
-
     def _on_bodies(self, message: msg.Bodies) -> None:
-        if self._skeletons:
-            self.destroy_subscription(self._skeletons)
-            self._skeletons = None
-        if 0 <= self._described_up_to - header_seconds(message.header) < LONGEST_GAP:
-            return  # this frame went out as skeletons
-        self._described_up_to = -math.inf
+        if not self._has_hands:
+            self.count_frame(header_seconds(message.header))
         skeletons, described = describe_bodies(bodies := read_bodies(message), self._of_bodies)
         sent = [
             one.skeleton if skeleton is body.skeleton else skeleton_message(skeleton)
             for one, body, skeleton in zip(message.bodies, bodies, skeletons, strict=True)
         ]
-        self._publish_people(
+        self._bodies.publish(
             msg.BodyDescriptors(
                 header=message.header, skeletons=sent, descriptors=_descriptors(described)
             )
         )
-
-    def _publish_people(self, message: msg.BodyDescriptors) -> None:
-        if not self._has_hands:
-            self.count_frame(header_seconds(message.header))
-        self._bodies.publish(message)
 
 
 def _descriptors(described: Described) -> list[msg.Descriptor]:

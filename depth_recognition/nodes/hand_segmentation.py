@@ -90,7 +90,7 @@ class HandSegmentationNode(StageNode):
             else replace(depth.content, roll=skeletons.roll)
         )
         people = [read_skeleton(one) for one in skeletons.skeletons]
-        hands = self._segmenter.segment(frame, people)
+        hands = self._segmenter.follow(frame, people)
         owners = {one.track_id: one for one in skeletons.skeletons}
         self._hands.publish(
             msg.Hands(header=depth.header, hands=[hand_message(hand, owners) for hand in hands])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import signal
 from collections.abc import Callable
@@ -24,6 +25,8 @@ def _spin(*nodes: Any) -> None:
     executor = Executor()
     for node in nodes:
         executor.add_node(node)
+    gc.collect()
+    getattr(ctypes.CDLL(None), "malloc_trim", bool)(0)  # glibc keeps what loading models freed
     gc.freeze()  # or a full collection would walk the libraries' objects, and cost a frame
     executor.spin()
 

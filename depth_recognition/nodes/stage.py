@@ -22,7 +22,7 @@ LATEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 RECENT = QoSProfile(depth=5, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 EVENTS_KEPT = 100
 WATCHDOG_PERIOD = 0.25
-_TICKS_A_REPORT = 4
+_TICKS_A_REPORT, _FRAMES_A_SAMPLE = 4, 3
 _ERROR_PERIOD, _WARNING_PERIOD, _PATIENCE = 5.0, 15.0, 3.0
 
 
@@ -75,7 +75,7 @@ class StageNode(ConfiguredNode):
                     quiet_until = start + _ERROR_PERIOD
                     self.get_logger().error(self._problem)
             meter.busy = busy + time.monotonic() - start
-            if meter.frames > frames:
+            if meter.frames > frames and meter.frames % _FRAMES_A_SAMPLE == 0:
                 meter.finished_at(self.get_clock().now().nanoseconds / 1e9)
 
         return call

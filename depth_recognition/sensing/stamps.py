@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 LONGEST_GAP = 2.0  # seconds between two frames of one stream
+IDLE_SEARCH_PERIOD = 0.085  # seconds between searches of an empty room
 
 
 class Continuity:
