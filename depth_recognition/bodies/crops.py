@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from depth_recognition.sensing.frames import MAX_SIDE, MILLIMETRE, DepthFrame
+from depth_recognition.sensing.frames import MAX_SIDE, MILLIMETRE, NO_RETURN, DepthFrame
 from depth_recognition.sensing.placement import UPRIGHT, rolled
 from depth_recognition.sensing.skeleton import Skeleton
 
@@ -61,7 +61,8 @@ def crop_around(frame: DepthFrame, points: np.ndarray, margin: float) -> DepthFr
         (joints[:, 2].min() - margin) / MILLIMETRE,
         (joints[:, 2].max() + margin) / MILLIMETRE,
     )
-    depth = depth * ((depth > max(int(near), 0)) & (depth < min(int(far), 65535)))
+    depth = cv2.threshold(depth, max(int(near), 0), 0, cv2.THRESH_TOZERO)[1]
+    cv2.threshold(depth, min(int(far), NO_RETURN) - 1, 0, cv2.THRESH_TOZERO_INV, depth)
     return replace(
         frame, depth=depth, intrinsics=replace(camera, cx=camera.cx - left, cy=camera.cy - top)
     )

@@ -19,9 +19,10 @@ from depth_recognition.bodies.inputs import (
 from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.models.files import shipped_network
 from depth_recognition.models.network import Network, sigmoid, softmax
-from depth_recognition.sensing.frames import DepthFrame
-from depth_recognition.sensing.placement import roll_of
+from depth_recognition.sensing.frames import BLANK, DepthFrame
+from depth_recognition.sensing.placement import UPRIGHT, roll_of
 from depth_recognition.sensing.sampling import from_window
+from depth_recognition.sensing.skeleton import EXAMPLE
 
 _LEAST_LOGIT = -1.0
 _SAME_TRUNK = 0.27
@@ -49,6 +50,11 @@ class BodyEstimator:
     def _detector(self) -> Network:
         """Those who are told where to look never load it."""
         return Network(shipped_network("person_detector"))
+
+    def warm_up(self) -> None:
+        """Load what `estimate` needs."""
+        self.estimate(BLANK, [onto_surface(BLANK, np.ones(3))], UPRIGHT.down)
+        snap_hands(BLANK, EXAMPLE.joints, EXAMPLE.confidence)
 
     def find_trunks(self, coarse: DepthFrame, down: np.ndarray) -> list[Trunk]:
         """The surest first."""

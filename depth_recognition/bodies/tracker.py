@@ -12,13 +12,12 @@ from scipy.optimize import linear_sum_assignment
 
 from depth_recognition.bodies.estimation import BodyEstimator, Estimate, Trunk
 from depth_recognition.bodies.inputs import onto_surface
-from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.bodies.tracks import TRUNK, Track
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.placement import UPRIGHT, Placement, rolled
 from depth_recognition.sensing.sampling import coarse_view
-from depth_recognition.sensing.skeleton import JOINT, NO_TRACK, POSTURES, Skeleton
-from depth_recognition.sensing.stamps import IDLE_SEARCH_PERIOD
+from depth_recognition.sensing.skeleton import EXAMPLE, NO_TRACK, POSTURES, Skeleton
+from depth_recognition.sensing.stamps import SearchPace
 from depth_recognition.settings import Settings, setting
 
 _GATE, _GATE_GROWTH, _WIDEST_GATE = 0.4, 1.2, 1.3  # metres, per second unseen, at most
@@ -29,7 +28,6 @@ _LONGEST_REST = 0.075  # seconds that a visible person may go unmeasured
 _CREDIBLE, _LONGEST_DOUBT = 0.5, 1.0  # a track that stays less sure for this long is hidden
 _COURSE = 0.3  # seconds past their last sighting that tell whether someone was leaving
 _NEWCOMERS_A_FRAME = 2
-_SEARCH_PERIOD = 0.045  # seconds
 
 
 @dataclass(frozen=True)
@@ -57,13 +55,14 @@ class BodyTracker:
     def reset(self) -> None:
         """Forget everyone. Track ids are never used twice."""
         self._tracks: list[Track] = []
-        self._stamp = self._searched = -math.inf
+        self._stamp, self._pace = -math.inf, SearchPace()
 
     def warm_up(self) -> None:
         """Load the compiled kernels now, so that the first frame does not wait for them."""
         self._estimator.find_trunks(BLANK, UPRIGHT.down)
-        self._estimator.estimate(BLANK, [onto_surface(BLANK, np.ones(3))], UPRIGHT.down)
-        snap_hands(BLANK, np.ones((len(JOINT), 3)), np.ones(len(JOINT)))
+        self._estimator.warm_up()
+        estimate = Estimate(EXAMPLE.joints, EXAMPLE.confidence, 1.0, np.ones(len(POSTURES)))
+        Track(estimate, np.ones(3), 0.0).update(estimate, np.ones(3), 1.0)
 
     def track(self, frame: DepthFrame, camera: Placement | None = None) -> list[Skeleton]:
         """The people in view. `camera` places the optical frame in a fixed one with z up."""
@@ -71,10 +70,17 @@ class BodyTracker:
         if frame.stamp < self._stamp:
             self.reset()
         stamp = self._stamp = frame.stamp
-        searching = self._search_is_due()
-        if not searching and not any(track.id != NO_TRACK for track in self._tracks):
-            return []
-        coarse = coarse_view(frame)
+        people = [track for track in self._tracks if track.id != NO_TRACK]
+        busy = len(people) > self.settings.measured_per_frame or not all(
+            one.visible for one in people
+        )
+        if (searching := self._pace.is_due(stamp, busy)) or people:
+            self._update(coarse_view(frame), camera, searching)
+        seen = [track for track in self._tracks if track.visible and track.id != NO_TRACK]
+        return [track.skeleton(stamp, camera) for track in seen[: self.settings.max_people]]
+
+    def _update(self, coarse: DepthFrame, camera: Placement, searching: bool) -> None:
+        stamp = self._stamp
         self._tracks = [t for t in self._tracks if t.visible or self._may_return(t, coarse, camera)]
         trunks, resting = self._plan(coarse, camera, searching)
         measured = self._measure(coarse, camera, trunks, resting)
@@ -85,21 +91,6 @@ class BodyTracker:
             track.visible = False
         for index, measurement in enumerate(measured):
             self._absorb(owners.get(index), measurement)
-        seen = [track for track in self._tracks if track.visible and track.id != NO_TRACK]
-        return [track.skeleton(stamp, camera) for track in seen[: self.settings.max_people]]
-
-    def _search_is_due(self) -> bool:
-        """At a high frame rate, an empty room or a few known people need no search each frame."""
-        people = [track for track in self._tracks if track.id != NO_TRACK]
-        calm = len(people) <= self.settings.measured_per_frame and all(
-            one.visible for one in people
-        )
-        if calm and 0 < self._stamp - self._searched < (
-            _SEARCH_PERIOD if people else IDLE_SEARCH_PERIOD
-        ):
-            return False
-        self._searched = self._stamp
-        return True
 
     def _may_return(self, track: Track, coarse: DepthFrame, camera: Placement) -> bool:
         """Someone who walked out of the picture may not: their id would go to the next to enter."""
@@ -116,7 +107,9 @@ class BodyTracker:
     ) -> tuple[list[Trunk], list[Track]]:
         """Where to measure, and the tracks that sit this frame out."""
         stamp, settings = self._stamp, self.settings
-        found = self._estimator.find_trunks(coarse, camera.down) if searching else []
+        if not searching:
+            return self._expected(coarse, camera, [t for t in self._tracks if t.id != NO_TRACK]), []
+        found = self._estimator.find_trunks(coarse, camera.down)
         places = camera.outward(np.reshape([trunk.centre for trunk in found], (-1, 3)))
         distances = [track.distances(places, stamp) for track in self._tracks]
         owners = self._assign(self._tracks, np.reshape(distances, (len(self._tracks), len(found))))
@@ -130,17 +123,13 @@ class BodyTracker:
         trunks += new[
             : min(max(sure, _NEWCOMERS_A_FRAME), max(settings.max_people - len(owners), 0))
         ]
-        for track in self._tracks:
-            if (
-                track.visible
-                and track not in owners.values()
-                and (searching or track.id != NO_TRACK)
-            ):
-                # The detector misses a frame now and then; the joints network can bridge that.
-                expected = camera.inward(track.centre + track.drift(stamp))
-                if expected[2] > 0.3:
-                    trunks.append(Trunk(onto_surface(coarse, expected), 0.0))
-        return trunks, resting
+        missed = [track for track in self._tracks if track.visible and track not in owners.values()]
+        return trunks + self._expected(coarse, camera, missed), resting
+
+    def _expected(self, coarse: DepthFrame, camera: Placement, tracks: list[Track]) -> list[Trunk]:
+        """The joints network bridges the frames in which the detector misses someone, or rests."""
+        places = [camera.inward(track.centre + track.drift(self._stamp)) for track in tracks]
+        return [Trunk(onto_surface(coarse, place), 0.0) for place in places if place[2] > 0.3]
 
     def _measure(
         self, coarse: DepthFrame, camera: Placement, trunks: list[Trunk], resting: list[Track]
@@ -164,6 +153,8 @@ class BodyTracker:
 
     def _assign(self, tracks: list[Track], distances: np.ndarray) -> dict[int, Track]:
         """The track that each column continues, given a row of distances for each track."""
+        if not distances.size:
+            return {}
         unseen = np.array([self._stamp - track.stamp for track in tracks])[:, None]
         gates = np.minimum(_GATE + _GATE_GROWTH * unseen, _WIDEST_GATE)
         claims = [0.3 if t.id == NO_TRACK else 1.0 if t.visible else _HIDDEN_CLAIM for t in tracks]
@@ -193,5 +184,7 @@ def _sureness(trunk: Trunk, estimate: Estimate) -> float:
 
 def _is_among(trunk: np.ndarray, others: list[np.ndarray]) -> bool:
     """Two estimates of one person differ more in depth than sideways."""
+    if not others:
+        return False
     offsets = (np.array(others).reshape(-1, *trunk.shape) - trunk) * (1, 1, 0.55)
     return bool(((offsets * offsets).sum(axis=2) < _SAME_PERSON**2).any())

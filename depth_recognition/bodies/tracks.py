@@ -7,19 +7,16 @@ import math
 import numpy as np
 
 from depth_recognition.bodies.estimation import Estimate
+from depth_recognition.kernels import kernel
 from depth_recognition.sensing.placement import Placement
 from depth_recognition.sensing.skeleton import NO_TRACK, POSTURES, Skeleton
 
-TRUNK = slice(0, 4)  # head, neck, spine and pelvis
+_TRUNK_JOINTS = 4  # head, neck, spine and pelvis
+TRUNK = slice(0, _TRUNK_JOINTS)
 _ALONG_TRUNK = np.vstack([np.eye(4), [0, 0.5, 0.5, 0]])  # those joints, and the chest
 _RESTING_CUTOFF, _CUTOFF_PER_SPEED, _SPEED_CUTOFF = 1.5, 8.0, 3.0  # Hz, Hz per m/s, Hz
 _WALK_CUTOFF, _POSTURE_CUTOFF = 0.9, 1.0
 _FASTEST_WALK = 2.0
-
-
-def _share(cutoff: np.ndarray | float, elapsed: float) -> np.ndarray:
-    """How much of a new sample a low-pass filter takes."""
-    return 1 - np.exp(-math.tau * elapsed * np.asarray(cutoff))
 
 
 class Track:
@@ -54,20 +51,54 @@ class Track:
         return float(np.sqrt((offsets * offsets).sum(axis=1)) @ weights / weights.sum())
 
     def update(self, estimate: Estimate, centre: np.ndarray, stamp: float) -> None:
-        elapsed, change = max(stamp - self.stamp, 1e-3), estimate.joints - self.joints
-        self._joint_velocities += _share(_SPEED_CUTOFF, elapsed) * (
-            change / elapsed - self._joint_velocities
+        elapsed = max(stamp - self.stamp, 1e-3)
+        self.joints = _smooth(
+            self.joints,
+            estimate.joints,
+            estimate.confidence,
+            self._joint_velocities,
+            self.velocity,
+            elapsed,
         )
-        speeds = np.sqrt((self._joint_velocities**2).sum(axis=1, keepdims=True))
-        step = _share(_RESTING_CUTOFF + _CUTOFF_PER_SPEED * speeds, elapsed) * change
-        self.joints = self.joints + step
-        walk = np.clip(step[TRUNK].mean(axis=0) / elapsed, -_FASTEST_WALK, _FASTEST_WALK)
-        # A half-hidden person's joints wander; that must not bend the course they reappear on.
-        trust = estimate.confidence[TRUNK].mean() ** 2
-        self.velocity = self.velocity + trust * _share(_WALK_CUTOFF, elapsed) * (
-            walk - self.velocity
-        )
-        self.postures = self.postures + _share(_POSTURE_CUTOFF, elapsed) * (
-            estimate.postures - self.postures
-        )
+        share = _share(_POSTURE_CUTOFF, elapsed)
+        self.postures = self.postures + share * (estimate.postures - self.postures)
         self.confidence, self.centre, self.stamp = estimate.confidence, centre, stamp
+
+
+@kernel()
+def _share(cutoff: float, elapsed: float) -> float:
+    """How much of a new sample a low-pass filter takes."""
+    return 1 - math.exp(-2 * math.pi * elapsed * cutoff)
+
+
+@kernel()
+def _smooth(
+    joints: np.ndarray,
+    seen: np.ndarray,
+    confidence: np.ndarray,
+    velocities: np.ndarray,
+    walk: np.ndarray,
+    elapsed: float,
+) -> np.ndarray:
+    """The new joints. Their `velocities`, and the trunk's `walk`, are changed in place."""
+    moved, trunk_step, trust = joints.copy(), np.zeros(3), 0.0
+    for joint in range(len(joints)):
+        speed = 0.0
+        for axis in range(3):
+            rate = (seen[joint, axis] - joints[joint, axis]) / elapsed
+            velocities[joint, axis] += _share(_SPEED_CUTOFF, elapsed) * (
+                rate - velocities[joint, axis]
+            )
+            speed += velocities[joint, axis] ** 2
+        share = _share(_RESTING_CUTOFF + _CUTOFF_PER_SPEED * math.sqrt(speed), elapsed)
+        weight = (joint < _TRUNK_JOINTS) / _TRUNK_JOINTS
+        trust += weight * confidence[joint]
+        for axis in range(3):
+            step = share * (seen[joint, axis] - joints[joint, axis])
+            moved[joint, axis] += step
+            trunk_step[axis] += weight * step
+    # A half-hidden person's joints wander; that must not bend the course they reappear on.
+    for axis in range(3):
+        pace = min(max(trunk_step[axis] / elapsed, -_FASTEST_WALK), _FASTEST_WALK)
+        walk[axis] += trust**2 * _share(_WALK_CUTOFF, elapsed) * (pace - walk[axis])
+    return moved

@@ -6,7 +6,7 @@ from depth_recognition.h3df.orientation import warped
 from depth_recognition.h3df.regions import HAND_PATCH
 from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import DepthFrame
-from depth_recognition.sensing.sampling import Window, surface_channels
+from depth_recognition.sensing.sampling import Window, plain_surface_channels, surface_channels
 
 PATCH = HAND_PATCH
 LOCATOR_WINDOW = Window(width=0.44, size=32)
@@ -33,7 +33,7 @@ def locator_input(windows: np.ndarray) -> np.ndarray:
 
 
 def shape_input(patches: np.ndarray) -> np.ndarray:
-    return surface_channels(patches, _BALL_RADIUS, 0.008)
+    return plain_surface_channels(patches, _BALL_RADIUS, 0.008)
 
 
 def cut_hand(frame: DepthFrame, palm: np.ndarray, wrist: np.ndarray, arm: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from depth_recognition.models.network import Network, sigmoid
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.sampling import coarse_view, from_window
 from depth_recognition.sensing.skeleton import UNKNOWN, Skeleton
-from depth_recognition.sensing.stamps import IDLE_SEARCH_PERIOD
+from depth_recognition.sensing.stamps import SearchPace
 from depth_recognition.settings import Settings, setting
 
 _WORTH_A_SECOND_LOOK = 0.1
@@ -27,6 +27,7 @@ _SAME_HAND = 0.1
 _SURE_OF_SIDE = 0.85
 _BENEFIT_OF_DOUBT = 0.65
 _CROP_WIDTH = 0.4
+_CENTRED = 0.02  # metres from a window's middle within which a second look adds nothing
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class _Sighting(NamedTuple):
     palm: np.ndarray
     wrist: np.ndarray
     arm: np.ndarray
+    offset: float = 0.0
 
 
 class HandSegmenter:
@@ -57,33 +59,55 @@ class HandSegmenter:
         self._look(BLANK, [place])
         self._hand(BLANK, BLANK, _Sighting(1.0, 1.0, place, place, place), None)
 
-    def follow(self, frame: DepthFrame, skeletons: Sequence[Skeleton]) -> list[Hand]:
-        """As `segment`, for a stream: an empty room is not searched in every frame."""
-        if not skeletons and 0 < frame.stamp - self._found_nothing < IDLE_SEARCH_PERIOD:
-            return []
-        hands = self.segment(frame, skeletons)
-        self._found_nothing = -math.inf if hands or skeletons else frame.stamp
-        return hands
-
     def reset(self) -> None:
-        self._found_nothing = -math.inf
+        self._pace = SearchPace()
+        self._palms: list[np.ndarray] = []
 
     def segment(self, frame: DepthFrame, skeletons: Sequence[Skeleton] = ()) -> list[Hand]:
         """The hands in a frame on its own, nearest first."""
-        settings, coarse, arms = self.settings, coarse_view(frame), arms_of(skeletons)
+        coarse, arms = coarse_view(frame), arms_of(skeletons)
+        return self._hands(frame, coarse, arms, self._search(frame, coarse, arms))
+
+    def follow(self, frame: DepthFrame, skeletons: Sequence[Skeleton]) -> list[Hand]:
+        """As `segment`, for a stream. Between searches it looks only where hands just were."""
+        if self._pace.is_due(frame.stamp):
+            hands = self.segment(frame, skeletons)
+        elif self._palms or skeletons:
+            sightings = _distinct(self._look(frame, self._palms))
+            if len(sightings) < len(self._palms):
+                hands = self.segment(frame, skeletons)
+            else:
+                if any(one.offset > _CENTRED for one in sightings):
+                    sightings = self._centred(frame, sightings)
+                hands = self._hands(frame, coarse_view(frame), arms_of(skeletons), sightings)
+        else:
+            hands = []
+        self._palms = [
+            hand.position for hand in hands if hand.patch is not None or not hand.skeleton
+        ]
+        return hands
+
+    def _search(self, frame: DepthFrame, coarse: DepthFrame, arms: list[Arm]) -> list[_Sighting]:
+        settings = self.settings
         places = list(propose_hands(coarse, settings.max_range, settings.proposals))
         places += [
             arm.hand for arm in arms if arm.holds_up(arm.hand) and arm.hand[2] < settings.max_range
         ]
-        glimpses = _distinct(self._look(frame, places))
-        sightings = _distinct(self._look(frame, [one.palm for one in glimpses]))
+        return self._centred(frame, _distinct(self._look(frame, places)))
+
+    def _centred(self, frame: DepthFrame, glimpses: list[_Sighting]) -> list[_Sighting]:
+        return _distinct(self._look(frame, [one.palm for one in glimpses]))
+
+    def _hands(
+        self, frame: DepthFrame, coarse: DepthFrame, arms: list[Arm], sightings: list[_Sighting]
+    ) -> list[Hand]:
         hands, unseen = [], set(arms)
         owners = match_arms([one.palm for one in sightings], arms)
         for sighting, owner in zip(sightings, owners, strict=True):
             # Less is asked of a hand where a skeleton, or a crop, says that there is one.
             is_crop = sighting is sightings[0] and _is_crop(frame, sighting.palm[2])
             expected = 1.0 if is_crop else owner.confidence if owner else 0.0
-            if sighting.confidence >= settings.min_confidence - _BENEFIT_OF_DOUBT * expected:
+            if sighting.confidence >= self.settings.min_confidence - _BENEFIT_OF_DOUBT * expected:
                 hands.append(self._hand(frame, coarse, sighting, owner))
                 unseen -= {owner}
         for arm in arms:
@@ -107,6 +131,7 @@ class HandSegmenter:
                 from_window(palm[i], place, frame.roll),
                 wrist[i] - palm[i],
                 arm[i],
+                math.hypot(*palm[i]),
             )
             for i, place in enumerate(places)
             if confidences[i] >= _WORTH_A_SECOND_LOOK
@@ -115,7 +140,7 @@ class HandSegmenter:
     def _hand(
         self, frame: DepthFrame, coarse: DepthFrame, sighting: _Sighting, arm: Arm | None
     ) -> Hand:
-        confidence, right, palm, wrist, forearm = sighting
+        confidence, right, palm, wrist, forearm, _ = sighting
         side = (
             "right" if right > _SURE_OF_SIDE else "left" if right < 1 - _SURE_OF_SIDE else UNKNOWN
         )

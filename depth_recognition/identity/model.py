@@ -100,9 +100,7 @@ class IdentityModel:
         """Load the networks and kernels now, so that the first visitor does not wait for them."""
         ahead = np.array([0, 0, 0.6])
         self.faces.near(BLANK, ahead)
-        self.shape_looks(
-            Body(Skeleton(1, np.tile(ahead, (len(JOINT), 1)), np.ones(len(JOINT))), BLANK)
-        )
+        self._estimator.warm_up()
         self.face_look(self.faces.mean_face.align(BLANK, Placement(np.eye(3), ahead)))
 
     def observations(self) -> Observations:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from depth_recognition.user_data import title_of
+
 APPEARED = "appeared"
 VERIFYING = "verifying"
 RECOGNISED = "recognised"
@@ -28,7 +30,7 @@ class Presence:
 
     @property
     def title(self) -> str:
-        return _title(self)
+        return title_of(self)
 
     def as_event(self, event: str, previous: str = "") -> IdentityEvent:
         who = self.person, self.confidence, self.stranger_id
@@ -48,10 +50,6 @@ class IdentityEvent:
     previous: str = ""
 
     def __str__(self) -> str:
-        who = _title(self)
+        who = title_of(self)
         was = f", not {self.previous}" if self.previous else ""
         return f"track {self.track_id} {self.event}{': ' if who else ''}{who}{was}"
-
-
-def _title(who: Presence | IdentityEvent) -> str:
-    return who.person or (f"stranger {who.stranger_id}" if who.stranger_id else "")

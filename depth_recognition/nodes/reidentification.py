@@ -10,7 +10,6 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 import depth_recognition.msg as msg
-from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.errors import InputError
 from depth_recognition.identity.registry import GallerySettings, Registry
 from depth_recognition.identity.reidentifier import IdentityEvent, IdentitySettings, Reidentifier
@@ -25,8 +24,6 @@ from depth_recognition.nodes.stage import (
     StageNode,
     WatchdogSettings,
 )
-from depth_recognition.sensing.frames import BLANK
-from depth_recognition.sensing.skeleton import EXAMPLE
 from depth_recognition.sensing.stamps import header_seconds
 from depth_recognition.settings import Settings, setting
 from depth_recognition.srv import ForgetPerson, ListPeople, RenamePerson
@@ -102,7 +99,6 @@ class ReidentificationNode(StageNode):
         if not registry.settings.read_only and (refusal := registry.refusal()):
             self.get_logger().warning(f"only recognising: {refusal}")
         registry.model.warm_up()
-        snap_hands(BLANK, EXAMPLE.joints, EXAMPLE.confidence)
         settings = self.read_settings(IdentitySettings, self._tune)
         timeout = self.read_settings(WatchdogSettings).camera_timeout
         prefixes = self._prefixes(self.read_settings(ServedSettings).cameras)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,7 @@ class Placement:
 UPRIGHT = Placement(np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]]), np.zeros(3))
 
 
+@lru_cache(maxsize=4)
 def rolled(roll: float) -> Placement:
     """`UPRIGHT` for a camera in whose image the world is turned clockwise by `roll`."""
     cos, sin = math.cos(roll), math.sin(roll)

@@ -113,31 +113,28 @@ def _sample(
     return out
 
 
-def surface_channels(patches: np.ndarray, reach: float, step: float) -> np.ndarray:
+def plain_surface_channels(patches: np.ndarray, reach: float, step: float) -> np.ndarray:
     """What the networks see: (N, H, W) relative depths to (N, 4, H, W).
 
     The channels are presence (1 within `reach` of zero, -1 in front, 0 behind or missing), depth,
     and its two gradients, which saturate at `step`. Treating a hole as background makes a
     sensor's shadows, a removed background and a far wall look alike.
     """
-    # Not a kernel, so that the gesture classifier needs no numba.
-    (count, height, width), far = patches.shape, float(np.float32(reach))
-    solid = np.array(patches, np.float32).reshape(count, height * width)
-    cv2.patchNaNs(solid, far)
-    solid = _within(solid, far)
-    out, seen = np.empty((count, CHANNELS, height * width), np.float32), (solid < far).astype("f4")
-    out[:, 0], out[:, 1] = (
-        seen - 2 * (solid == -far).astype("f4"),
-        solid * seen * np.float32(2 / reach),
-    )
-    for channel, shift in ((2, 1), (3, width)):
-        slopes = (solid[:, shift:] - solid[:, :-shift]) * np.float32(1 / step)
-        out[:, channel, :-shift] = _within(slopes, 1.0)
+    count, height, width = patches.shape
+    out = np.zeros((count, CHANNELS, height * width), np.float32)
+    far, gain, one = np.float32(reach), np.float32(1 / step), np.float32(1)
+    for n in range(count):
+        solid = np.maximum(np.fmin(patches[n].ravel(), far), -far)
+        out[n, 0] = (solid < far) * one - (solid == -far) * (one + one)
+        out[n, 1] = (solid < far) * solid * np.float32(2 / reach)
+        out[n, 2, :-1] = np.minimum(np.maximum((solid[1:] - solid[:-1]) * gain, -one), one)
+        out[n, 3, :-width] = np.minimum(
+            np.maximum((solid[width:] - solid[:-width]) * gain, -one), one
+        )
     channels = out.reshape(count, CHANNELS, height, width)
     channels[:, 2:, -1] = channels[:, 2:, :, -1] = 0
     return channels
 
 
-def _within(values: np.ndarray, limit: float) -> np.ndarray:
-    """np.clip, several times as fast."""
-    return cv2.max(cv2.min(values, limit), -limit)
+# The gesture classifier runs it uncompiled, and so needs no numba.
+surface_channels = kernel()(plain_surface_channels)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 LONGEST_GAP = 2.0  # seconds between two frames of one stream
-IDLE_SEARCH_PERIOD = 0.085  # seconds between searches of an empty room
+_QUICK_FRAME, _SEARCH_PERIOD = 0.045, 0.085  # seconds
 
 
 class Continuity:
@@ -16,6 +16,24 @@ class Continuity:
     def breaks_at(self, stamp: float) -> bool:
         last, self._stamp = self._stamp, stamp
         return not 0 <= stamp - last <= LONGEST_GAP
+
+
+class SearchPace:
+    """Above 22 frames a second, newcomers are sought in every third frame or so."""
+
+    def __init__(self) -> None:
+        self._stamp = self._searched = -math.inf
+
+    def is_due(self, stamp: float, urgent: bool = False) -> bool:
+        last, self._stamp = self._stamp, stamp
+        if (
+            urgent
+            or not 0 < stamp - last < _QUICK_FRAME
+            or stamp - self._searched >= _SEARCH_PERIOD
+        ):
+            self._searched = stamp
+            return True
+        return False
 
 
 def split_stamp(seconds: float) -> tuple[int, int]:

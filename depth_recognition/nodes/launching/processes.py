@@ -24,7 +24,8 @@ from depth_recognition.nodes.stages import USUAL, chosen_nodes
 from depth_recognition.settings import typed
 
 PACKAGE = "depth_recognition"
-_TAKE_DEPTH = {"body_tracker", "hand_segmentation", "visualizer", "one_process"}
+_TAKE_DEPTH = {"body_tracker", "hand_segmentation", "one_process"}
+_SEND_DEPTH = {"body_tracker", "player", "one_process"}
 _STARTING, _RESPAWN_DELAY = 30.0, 1.0  # seconds
 
 
@@ -90,7 +91,6 @@ class Processes:
             return [EmitEvent(event=Shutdown(reason=f"{event.process_name} has finished"))]
 
         by_udp = self.outside_driver and executable in _TAKE_DEPTH
-        sends_much = executable in _TAKE_DEPTH or executable == "player"
         return Node(
             package=PACKAGE,
             executable=executable,
@@ -98,7 +98,10 @@ class Processes:
             arguments=list(arguments),
             parameters=[file],
             remappings=list(self.topics.items()),
-            additional_env=fast_dds_environment(self.config, by_udp) if sends_much else {},
+            additional_env=fast_dds_environment(self.config, by_udp)
+            if by_udp or executable in _SEND_DEPTH
+            else {},
+            prefix="nice" if executable == "visualizer" else None,  # recognition comes first
             output="screen",
             on_exit=on_exit,
         )

@@ -1,6 +1,5 @@
-"""Time and memory of re-identification: `python -m benchmarks.identity_costs DATA`."""
+"""Time and memory of re-identification."""
 
-import argparse
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -11,8 +10,8 @@ from typing import Any
 import cv2
 import numpy as np
 import psutil
-from threadpoolctl import threadpool_limits
 
+from benchmarks.speed.inputs import Inputs
 from depth_recognition.bodies.crops import Body, bodies_in
 from depth_recognition.bodies.tracker import BodyTracker
 from depth_recognition.identity.evidence import JOINTS, Evidence, from_source, gaussian
@@ -83,12 +82,8 @@ def gallery_changes(model: IdentityModel, seen: Evidence, people: int = 1000) ->
         registry.close()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder that holds scenes and the identity sets")
-    data, model = parser.parse_args().data, IdentityModel.shipped()
-    threadpool_limits(1)
-    cv2.setNumThreads(1)
+def measure(inputs: Inputs) -> None:
+    data, model = inputs.data, IdentityModel.shipped()
     crops = [
         m.frame
         for one in labelled_recordings(data / "rap3df_faces")
@@ -129,7 +124,3 @@ def main() -> None:
     stream = list(enumerate(frames * 5))
     timed("the stage at 30 Hz, at its busiest", lambda at: stage.update(at[0] / 30, at[1]), stream)
     passing_strangers(bodies, registry)
-
-
-if __name__ == "__main__":
-    main()
