@@ -15,7 +15,7 @@ from depth_recognition.recordings.opening import open_recording
 _DATA_HOME = tempfile.TemporaryDirectory()  # tests never touch the user's gallery
 os.environ["XDG_DATA_HOME"] = _DATA_HOME.name
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 60)
+os.environ["ROS_DOMAIN_ID"] = str(1 + os.getpid() % 83)
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
 # Started in a shell's background, we and our children would ignore it.

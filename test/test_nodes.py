@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -49,11 +52,19 @@ def assert_same_events(graph, results, topic):
     ]
 
 
-@pytest.mark.parametrize("dds", ["rmw_fastrtps_cpp", "rmw_cyclonedds_cpp"])
-def test_lockstep_gives_exactly_the_offline_events(graph, demo_results, dds, monkeypatch):
-    if not has_resource("packages", dds):
-        pytest.skip(f"{dds} is not installed")
-    monkeypatch.setenv("RMW_IMPLEMENTATION", dds)
+def test_lockstep_under_cyclone_dds(monkeypatch):
+    """The next test in a new process, since the listener must use the same DDS."""
+    if not has_resource("packages", "rmw_cyclonedds_cpp"):
+        pytest.skip("Cyclone DDS is not installed")
+    monkeypatch.setenv("RMW_IMPLEMENTATION", "rmw_cyclonedds_cpp")
+    test = f"{__file__}::test_lockstep_gives_exactly_the_offline_events"
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", test], capture_output=True, text=True, cwd=ROOT
+    )
+    assert "1 passed" in done.stdout, done.stdout
+
+
+def test_lockstep_gives_exactly_the_offline_events(graph, demo_results):
     graph.launch("replay.launch.py", recording=DEMO, one_process="false", lockstep="true", rate=100)
     assert graph.finish() == 0
     assert len(graph.heard["gestures"]) == 6

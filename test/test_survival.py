@@ -1,17 +1,25 @@
-"""Faults that a robot meets. Separate processes, as users run them."""
+"""Faults that a robot meets."""
 
 import os
 import signal
+from array import array
+from pathlib import Path
 
 import psutil
 import pytest
 
 pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one up")
 
+from ament_index_python import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from geometry_msgs.msg import Quaternion, TransformStamped
 from graph import Driver
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
 
-from depth_recognition.nodes.messages.images import info_message
+from depth_recognition.nodes.messages.images import image_message, info_message
 from depth_recognition.nodes.stages import USUAL
 from depth_recognition.sensing.frames import DepthFrame
 
@@ -83,3 +91,54 @@ def test_a_slow_stage_drops_old_frames_and_says_so(graph, palm):
     graph.until(lambda: any("were dropped" in one.status[0].message for one in reports))
     assert len(graph.heard["skeletons"]) - count < 10
     assert "reliably" in graph.log
+
+
+def test_tf_follows_a_bag_that_loops_and_empty_skeletons_stop_nothing(graph, palm):
+    driver, skeletons = Driver(graph), graph.heard["skeletons"]
+    tf, nobody = (
+        graph.node.create_publisher(TFMessage, "/tf", 10),
+        graph.node.create_publisher(MarkerArray, "azure", 1),
+    )
+    graph.launch(
+        "camera.launch.py",
+        depth=driver.topic,
+        stages="body_tracker",
+        fixed_frame="odom",
+        skeletons=nobody.topic_name,
+    )
+
+    def sees(roll, x, y, z, w):
+        def send():
+            mount = TransformStamped(header=driver.header("odom"), child_frame_id="optical")
+            mount.transform.rotation = Quaternion(x=x, y=y, z=z, w=w)
+            tf.publish(TFMessage(transforms=[mount]))
+            nobody.publish(MarkerArray())  # with no stamp
+            driver.send(palm[0])
+
+        skeletons.clear()
+        graph.until(
+            lambda: sum(one.roll == pytest.approx(roll) for one in skeletons) > 20, meanwhile=send
+        )
+
+    sees(-1.5707963, 0.0, 0.5**0.5, 0.0, 0.5**0.5)
+    driver.stamp = 5.0
+    sees(1.5707963, 0.0, -(0.5**0.5), 0.0, 0.5**0.5)
+    assert not any(one.skeletons for one in skeletons)
+
+
+def test_a_broken_cv_bridge_costs_only_the_debug_image(graph, palm, tmp_path, monkeypatch):
+    (tmp_path / "cv_bridge.py").write_text("raise ImportError('built for another NumPy')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    driver, pictures = Driver(graph), graph.listen("debug_image", Image)
+    graph.launch("camera.launch.py", depth=driver.topic, stages="hand_segmentation,visualizer")
+    driver.show(palm[0], lambda: "needs cv_bridge (built for another NumPy)" in graph.log)
+    graph.heard["hands"].clear()
+    driver.show(palm[0], lambda: graph.heard["hands"])
+    assert not pictures
+
+
+def test_nodes_run_in_the_active_environment_and_send_typed_arrays(palm):
+    for name in USUAL:
+        script = Path(get_package_prefix("depth_recognition"), "lib/depth_recognition", name)
+        assert script.read_text().startswith("#!/usr/bin/env python3")
+    assert image_message(Header(), palm[0]).data == array("B", palm[0].depth.tobytes())

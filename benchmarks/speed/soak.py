@@ -17,8 +17,12 @@ def soak(inputs: Inputs) -> None:
         memory = []
         for span in range(1, _SPANS + 1):
             figures = rig.measure(frames, _SPAN_SECONDS)
-            memory.append(figures.memory)
-            print(f"to minute {span * _SPAN_SECONDS // 60}: {figures}", flush=True)
+            # Resident, since a proportional share also moves with other programs.
+            memory.append(sum(one.memory_info().rss for one in rig.launch.children()) / 1e6)
+            print(
+                f"to minute {span * _SPAN_SECONDS // 60}: {figures}; {memory[-1]:.0f} MB resident",
+                flush=True,
+            )
     print(f"memory after the first five minutes: {memory[-1] / memory[0] - 1:+.1%}")
 
 

@@ -94,6 +94,7 @@ class Processes:
         return Node(
             package=PACKAGE,
             executable=executable,
+            exec_name=executable,
             namespace=self._namespace,
             arguments=list(arguments),
             parameters=[file],

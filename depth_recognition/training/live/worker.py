@@ -6,8 +6,10 @@ import os
 import pickle
 import subprocess
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any
 
 from depth_recognition.errors import InputError
@@ -24,30 +26,32 @@ class Worker:
         self._process = subprocess.Popen(
             line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | paths
         )
-        self._calls = ThreadPoolExecutor(1)
+        self._calls: SimpleQueue[tuple[Future, str, tuple] | None] = SimpleQueue()
+        Thread(target=self._converse, daemon=True).start()  # it must not hold up Ctrl-C
 
     def call(self, name: str, *arguments: Any) -> Future:
         """`Learner` makes one, and later calls go to its methods. `remove` needs none."""
-        return self._calls.submit(self._exchange, name, arguments)
+        future: Future = Future()
+        self._calls.put((future, name, arguments))
+        return future
 
     def close(self) -> None:
         self._process.kill()
-        self._calls.submit(self._process.communicate)
-        self._calls.shutdown(wait=False)
+        self._calls.put(None)
 
-    def _exchange(self, name: str, arguments: tuple) -> Any:
+    def _converse(self) -> None:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests
         assert replies
-        try:
-            pickle.dump((name, arguments), requests, pickle.HIGHEST_PROTOCOL)
-            requests.flush()
-            problem, answer = pickle.load(replies)
-        except (OSError, EOFError):
-            problem = "the training process ended; see the node's log, and the free memory"
-        if problem:
-            raise InputError(problem)
-        return answer
+        for future, name, arguments in iter(self._calls.get, None):
+            try:
+                pickle.dump((name, arguments), requests, pickle.HIGHEST_PROTOCOL)
+                requests.flush()
+                problem, answer = pickle.load(replies)
+            except (OSError, EOFError):
+                problem = "the training process ended; see the node's log, and the free memory"
+            future.set_exception(InputError(problem)) if problem else future.set_result(answer)
+        self._process.communicate()
 
 
 def _serve() -> None:
