@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.joints import SCORED, nearest
 from depth_recognition.bodies.tracker import BodyTracker
+from depth_recognition.gestures.gesture import POINT
 from depth_recognition.gestures.pose_model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer, GestureSettings
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
@@ -18,6 +19,7 @@ from depth_recognition.sensing.sampling import COARSE_FOCAL
 from depth_recognition.sensing.skeleton import POSTURES
 from simulation import stories
 from simulation.close_ups import close_up
+from simulation.geometry import unit
 from simulation.hand_shapes import OTHER, POSES
 from simulation.people import HELD_OUT_SEEDS, person
 from simulation.scenes import furniture_stock, random_figure, random_scene, shoot
@@ -145,6 +147,19 @@ def reach(rng: np.random.Generator) -> None:
         print(f"{kind}:", " | ".join(cells), flush=True)
 
 
+def pointing(rng: np.random.Generator) -> None:
+    """Single frames within 1.5 m, against the line from the index finger's knuckle to its tip."""
+    segmenter, recognizer, errors = HandSegmenter(), GestureRecognizer(PoseModel.load()), []
+    for run in range(150):
+        who, sensor = person(int(rng.choice(HELD_OUT_SEEDS))), Sensor(KINDS[run % 3])
+        shown = close_up(who, POINT, rng.uniform(0.6, 1.5), sensor, 0.5, rng)
+        for hand in segmenter.segment(shown.frame)[:1]:
+            if recognizer.judge(hand)[::2] == (POINT, True):
+                errors.append(np.arccos(hand.direction @ unit(shown.points[8] - shown.points[5])))
+    median, worst = np.degrees(np.percentile(errors, [50, 90]))
+    print(f"{len(errors)} rays: median error {median:.0f} degrees, 90th percentile {worst:.0f}")
+
+
 def events(story: stories.Story, fps: float, rng: np.random.Generator) -> list[tuple[str, float]]:
     moments = (Moment(shot.frame.stamp, shot.frame) for shot, _ in story.shots(fps, rng))
     return [
@@ -177,7 +192,9 @@ def idle(rng: np.random.Generator) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (joints, empty, switches, reach, delay, idle)}
+    parts = {
+        part.__name__: part for part in (joints, empty, switches, reach, pointing, delay, idle)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--seed", type=int, default=0)

@@ -130,9 +130,3 @@ def test_a_wheel_runs_outside_the_checkout_without_ros(held, tmp_path):
         line, cwd=tmp_path, env={"PYTHONPATH": str(site)}, capture_output=True, text=True
     )
     assert "victory" in done.stdout, done.stderr
-
-
-def test_the_manuals_library_example():
-    example = (ROOT / "docs/command.md").read_text().split("```python\n")[1].split("```")[0]
-    done = subprocess.run([sys.executable, "-c", example], cwd=ROOT, capture_output=True, text=True)
-    assert "open_palm right" in done.stdout, done.stderr

@@ -28,7 +28,7 @@ def time_graph(
     with launched(type(messages[0][0]), **arguments) as rig:
         rig.first_result(frames)
         first = time.monotonic() - start
-        rig.send(frames, 2 * RATE)
+        rig.send(frames, 5 * RATE)
         print(
             f"{name}: {rig.measure(frames, _SECONDS)}; first result after {first:.1f} s", flush=True
         )
@@ -45,13 +45,14 @@ def time_teaching(inputs: Inputs) -> None:
                 msg.Gesture, topic, lambda event: labels.append(event.label), 100
             )
         rig.first_result(cycle(scene))
+        rig.send(cycle(scene), 3 * RATE)
         for task, shown in (("pose", scene[40:44]), ("motion", scene[30:90]), ("action", action)):
             _teach(rig, client, task, shown, labels)
 
 
 def _teach(rig: Any, client: Any, task: str, shown: list, labels: list[str]) -> None:
     phases: list[tuple[str, float]] = [("", 0.0)]
-    sent, before = 0, {topic: len(delays) for topic, delays in rig.delays.items()}
+    sent, before, dropped = 0, len(rig.delays), rig.dropped()
 
     def send(frames: list, until: Any) -> None:
         nonlocal sent
@@ -75,7 +76,7 @@ def _teach(rig: Any, client: Any, task: str, shown: list, labels: list[str]) -> 
     answered = time.monotonic() - phases[-1][1]
     assert ended.result().result.success, ended.result().result.message
     send(shown[:1] * RATE + shown, lambda: f"my {task}" in labels)
-    done = min(len(delays) - before[topic] for topic, delays in rig.delays.items())
+    done = min(len(rig.delays) - before, sent - max((rig.dropped() - dropped).values(), default=0))
     print(
         f"teaching a {task}: learned {answered:.1f} s after the last take; {done} of {sent} frames",
         flush=True,

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
@@ -37,7 +39,7 @@ Messages = tuple[Any, CameraInfo]
 
 
 class Figures(NamedTuple):
-    """`done` is the least share of frames that any output finished; memory includes the launch."""
+    """`done` is the least share of frames that any node finished; memory includes the launch."""
 
     done: float
     median: float
@@ -69,46 +71,49 @@ class Rig:
         self._infos = self.node.create_publisher(CameraInfo, "/bench/camera_info", 5)
         self._executor = rclpy.executors.SingleThreadedExecutor()
         self._executor.add_node(self.node)
-        self.delays = {
-            topic: self._listen(topic, kind)
-            for topic, kind in (
-                ("poses", msg.HandPoses),
-                ("actions_checked", Header),
-                ("people", msg.People),
+        self._due = 0.0
+        self.delays: list[float] = []
+        self._dropped: dict[str, int] = {}
+        self.node.create_subscription(msg.HandPoses, "poses", self._on_poses, 50)
+        self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_report, 50)
+
+    def _on_poses(self, message: msg.HandPoses) -> None:
+        self.delays.append(time.time() - header_seconds(message.header))
+
+    def _on_report(self, report: DiagnosticArray) -> None:
+        for status in report.status:
+            self._dropped[status.name] = next(
+                int(one.value) for one in status.values if one.key == "dropped"
             )
-        }
 
-    def _listen(self, topic: str, kind: type) -> list[float]:
-        def hear(message: Any) -> None:
-            delays.append(time.time() - header_seconds(getattr(message, "header", message)))
-
-        delays: list[float] = []
-        self.node.create_subscription(kind, topic, hear, 50)
-        return delays
+    def dropped(self) -> Counter[str]:
+        """By each node, as of its last report."""
+        return Counter(self._dropped)
 
     def send(self, frames: Iterator[Messages], count: int) -> None:
-        start = time.monotonic()
-        for index, (image, info) in enumerate(islice(frames, count), 1):
+        for image, info in islice(frames, count):
+            self._due = max(self._due, time.monotonic() - 0.2 / RATE) + 1 / RATE
             image.header = info.header = Header(stamp=time_message(time.time()), frame_id="optical")
             self._infos.publish(info)
             self._images.publish(image)
-            while (left := start + index / RATE - time.monotonic()) > 0:
+            while (left := self._due - time.monotonic()) > 0:
                 self._executor.spin_once(timeout_sec=left)
 
     def first_result(self, frames: Iterator[Messages]) -> None:
-        while not all(self.delays.values()):
+        while not self.delays:
             assert self.launch.poll() is None, "the launch has ended"
             self.send(frames, 1)
 
     def measure(self, frames: Iterator[Messages], seconds: int) -> Figures:
         processes = [self.launch, *self.launch.children()]
-        for delays in self.delays.values():
-            delays.clear()
+        self.delays.clear()
+        dropped = self.dropped()
         before = sum(sum(one.cpu_times()[:2]) for one in processes)
         self.send(frames, seconds * RATE)
         cpu = (sum(sum(one.cpu_times()[:2]) for one in processes) - before) / seconds
-        median, worst = np.percentile(self.delays["poses"], [50, 99]) * 1000
-        done = min(map(len, self.delays.values())) / (seconds * RATE)
+        median, worst = np.percentile(self.delays, [50, 99]) * 1000
+        lost = max((self.dropped() - dropped).values(), default=0)
+        done = min(len(self.delays), seconds * RATE - lost) / (seconds * RATE)
         return Figures(
             done, median, worst, cpu, sum(one.memory_full_info().pss for one in processes) / 1e6
         )

@@ -4,6 +4,7 @@ import depth_recognition.msg as msg
 from depth_recognition.gestures.model_set import ModelSettings
 from depth_recognition.gestures.movements.describing import describe_bodies
 from depth_recognition.h3df.regions import HAND, Described, Region, describe_hands, region_of
+from depth_recognition.kernels import do_without_blas
 from depth_recognition.nodes.messages.basics import floats
 from depth_recognition.nodes.messages.hands import read_patch
 from depth_recognition.nodes.messages.images import read_bodies
@@ -84,4 +85,5 @@ def _descriptors(described: Described) -> list[msg.Descriptor]:
 
 
 def main() -> int:
+    do_without_blas()
     return run_node(H3DFNode)

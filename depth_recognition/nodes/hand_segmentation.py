@@ -6,6 +6,7 @@ from message_filters import SimpleFilter, TimeSynchronizer
 
 import depth_recognition.msg as msg
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
+from depth_recognition.kernels import do_without_blas
 from depth_recognition.nodes.depth_input import DepthInput
 from depth_recognition.nodes.matched import Stamped
 from depth_recognition.nodes.messages.hands import hand_message
@@ -99,4 +100,5 @@ class HandSegmentationNode(StageNode):
 
 
 def main() -> int:
+    do_without_blas()
     return run_node(HandSegmentationNode)
