@@ -142,7 +142,8 @@ def test_enrolling_on_one_camera_names_on_another(graph, demo_results, tmp_path)
 
     graph.until(lambda: graph.heard["people"], meanwhile=lambda: show(here))
     out, hints = people("enrol", NAME, "--seconds", "5")
-    assert json.loads(out)["enrolled"] == NAME, hints
+    assert out, hints
+    assert json.loads(out)["enrolled"] == NAME
     assert "turn your head" in hints
     graph.until(
         lambda: seen and seen[-1].people and seen[-1].people[0].person,

@@ -28,14 +28,14 @@ class Client:
         except InvalidNamespaceException:
             raise InputError(f"{namespace!r} is not a ROS namespace; give the launch's") from None
 
-    def call(self, kind: str, service: str, **request: Any) -> Any:
+    def call(self, kind: str, service: str, /, **request: Any) -> Any:
         client = self._node.create_client(getattr(srv, kind), service)
         if not client.wait_for_service(_PATIENCE):
             raise self._absent()
         future = client.call_async(client.srv_type.Request(**request))
         return _checked(self._answer(future, client.service_is_ready))
 
-    def pursue(self, kind: str, name: str, show: Callable[[Any], None], **goal: Any) -> Any:
+    def pursue(self, kind: str, name: str, show: Callable[[Any], None], /, **goal: Any) -> Any:
         """`show` gets each feedback message."""
         client = ActionClient(self._node, goal_type := getattr(action, kind), name)
         if not client.wait_for_server(_PATIENCE):
