@@ -20,7 +20,7 @@ from depth_recognition.settings import Settings, setting
 LOWERED, HAND_LOST, CAMERA_LOST = "lowered", "hand_lost", "camera_lost"
 _AGREEMENT = 0.75
 _SUSTAINING = 0.25  # a held pose outlasts a dip in confidence down to this
-_MOST_SAMPLES = 600
+_MOST_SAMPLES, _ENOUGH_TO_AVERAGE = 600, 7
 _ROUNDING = 1e-3
 
 
@@ -107,7 +107,14 @@ class _Watch:
         owners = [one.hand.skeleton for one in self.samples if one.hand.skeleton]
         if len(owners) == len(path):
             paths.append(path - [owner["neck"] for owner in owners])
-        return any(np.linalg.norm(np.ptp(one, axis=0)) <= self.settings.max_drift for one in paths)
+        return any(_drift(one) <= self.settings.max_drift for one in paths)
+
+
+def _drift(path: np.ndarray) -> float:
+    """With enough frames, neighbours are averaged, so that a sensor's jitter is not movement."""
+    if (count := len(path)) >= _ENOUGH_TO_AVERAGE:
+        path = (path[:-2] + path[1:-1] + path[2:]) / 3 * (count - 1) / (count - 3)
+    return float(np.linalg.norm(np.ptp(path, axis=0)))
 
 
 class PoseSpotter:
