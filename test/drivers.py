@@ -31,8 +31,14 @@ class Habits(NamedTuple):
         grid = np.indices(self.size[::-1], float)[::-1].reshape(2, -1).T
         terms = np.array(self.terms) * self.distorted
         until = (cv2.TERM_CRITERIA_COUNT, 30, 0)
-        places = cv2.undistortPointsIter(
-            grid[:, None], self.intrinsics.matrix, terms, None, frame.intrinsics.matrix, until
+        undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # merged in OpenCV 5
+        places = undistort(
+            grid[:, None],
+            self.intrinsics.matrix,
+            terms,
+            R=None,
+            P=frame.intrinsics.matrix,
+            criteria=until,
         )
         depth = cv2.remap(
             frame.depth,

@@ -41,7 +41,10 @@ def test_predict_knows_the_visitor_and_finds_nobody_in_an_empty_clip(call, galle
 
 
 def test_the_papers_method(call, visits, tmp_path):
-    call("train", "identity", visits / "data", "--method", "paper", "-o", tmp_path / "paper")
+    trained = call(
+        "train", "identity", visits / "data", "--method", "paper", "-o", tmp_path / "paper"
+    )
+    assert not isinstance(trained, str), trained
     assert "paper" in call("people", "--gallery", tmp_path / "paper")[0]["cues"]
     assert call("predict", tmp_path / "paper", visits / "return.npz")[0]["label"] == NAME
     assert "another --method" in call(

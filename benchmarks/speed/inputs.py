@@ -103,6 +103,8 @@ class Inputs:
                 for label in range(labels):
                     moments = list(open_recording(clips[label % len(clips)].path))
                     shown = moments[label // len(clips) :: 3] if name == POSE else moments
-                    examples += [Example(str(label), "", one) for one in task.contents(shown)]
+                    examples += [
+                        Example(f"{name} {label}", "", one) for one in task.contents(shown)
+                    ]
                 task.train(examples).save(path)
         return paths

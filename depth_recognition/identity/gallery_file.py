@@ -95,7 +95,7 @@ class GalleryFile:
                 f"{self.path} is a newer gallery (schema {version}); upgrade depth_recognition"
             )
         address = f"{self.path.absolute().as_uri()}?mode=rw"
-        database = sqlite3.connect(address, _PATIENCE, isolation_level=None, uri=True)
+        database = sqlite3.connect(address, timeout=_PATIENCE, isolation_level=None, uri=True)
         for pragma in ("secure_delete = ON", "synchronous = EXTRA", "temp_store = MEMORY"):
             database.execute(f"PRAGMA {pragma}")
         return database
