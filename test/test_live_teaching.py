@@ -4,11 +4,11 @@ import json
 import os
 import signal
 
-import psutil
 import pytest
 
 pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one up")
 
+import psutil
 from graph import Driver
 
 from depth_recognition.action import Teach

@@ -5,11 +5,11 @@ import signal
 from array import array
 from pathlib import Path
 
-import psutil
 import pytest
 
 pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one up")
 
+import psutil
 from ament_index_python import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import Quaternion, TransformStamped
