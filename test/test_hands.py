@@ -8,7 +8,9 @@ from depth_recognition.hands.owners import arms_of
 from depth_recognition.hands.patches import PATCH, cut_hand
 from depth_recognition.hands.pointing import finger_direction
 from depth_recognition.hands.segmentation import HandSegmenter
+from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.opening import open_recording
+from depth_recognition.recordings.recording import Moment
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.skeleton import JOINT, JOINT_NAMES, Skeleton
 from simulation import props
@@ -145,3 +147,19 @@ def test_a_finger_gives_its_direction():
     np.testing.assert_allclose(
         finger_direction(patch, ahead, wrist, np.pi / 2), (0, 0.96, -0.27), atol=0.1
     )
+
+
+def test_at_a_high_frame_rate_it_searches_less_and_finds_the_same(demo, demo_results, monkeypatch):
+    searches, search = [], HandSegmenter.segment
+    monkeypatch.setattr(
+        HandSegmenter, "segment", lambda *given: searches.append(1) or search(*given)
+    )
+    doubled = [replace(m.frame, stamp=m.stamp + late) for m in demo[:140] for late in (0, 1 / 30)]
+    results = list(Pipeline().run(Moment(frame.stamp, frame) for frame in doubled))
+
+    def poses(some):
+        return [(e.label, e.side, e.track_id, e.released) for one in some for e in one.gestures]
+
+    assert poses(results) == poses(demo_results)
+    assert len(searches) < 0.5 * len(doubled)
+    assert min(len(one.skeletons) for one in results) == 2

@@ -22,7 +22,7 @@ class H3DFNode(StageNode):
         self._of_bodies: list[Region] = []
         self._hands = self.create_publisher(msg.Descriptors, "descriptors", LATEST)
         self._bodies = self.create_publisher(msg.BodyDescriptors, "body_descriptors", LATEST)
-        self.take(msg.Hands, "hands", self._on_hands)
+        self.take(msg.Hands, "hands", self._on_hands, self._hands.get_subscription_count)
         self._has_hands, self._takes_bodies = False, False
         self._add((models := self.read_settings(ModelSettings)).headers())
         watch_user_labels(self, models, self._add)

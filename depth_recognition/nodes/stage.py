@@ -48,12 +48,21 @@ class StageNode(ConfiguredNode):
             WATCHDOG_PERIOD, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )
 
-    def take(self, kind: type, topic: str, callback: Callable[[Any], None]) -> Any:
-        """Subscribe to another stage's frames."""
+    def take(
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        needed: Callable[[], Any] = lambda: True,
+    ) -> Any:
+        """Subscribe to another stage's frames. Their absence is a fault while they are `needed`."""
         name = self.resolve_topic_name(topic)
-        self.inputs.append(
-            lambda: f"{name} ({'published' if self.count_publishers(name) else 'no publisher'})"
-        )
+
+        def awaited() -> str:
+            state = "published" if self.count_publishers(name) else "no publisher"
+            return f"{name} ({state})" if needed() else ""
+
+        self.inputs.append(awaited)
         return self.create_subscription(kind, topic, self.guarded(callback), RECENT)
 
     def on_tick(self, callback: Callable[[], None]) -> None:
