@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -71,10 +72,8 @@ class BodyTracker:
             self.reset()
         stamp = self._stamp = frame.stamp
         people = [track for track in self._tracks if track.id != NO_TRACK]
-        busy = len(people) > self.settings.measured_per_frame or not all(
-            one.visible for one in people
-        )
-        if (searching := self._pace.is_due(stamp, busy)) or people:
+        searching = self._pace.is_due(stamp, urgent=not all(one.visible for one in people))
+        if searching or people:
             self._update(coarse_view(frame), camera, searching)
         seen = [track for track in self._tracks if track.visible and track.id != NO_TRACK]
         return [track.skeleton(stamp, camera) for track in seen[: self.settings.max_people]]
@@ -108,15 +107,14 @@ class BodyTracker:
         """Where to measure, and the tracks that sit this frame out."""
         stamp, settings = self._stamp, self.settings
         if not searching:
-            return self._expected(coarse, camera, [t for t in self._tracks if t.id != NO_TRACK]), []
+            people = [track for track in self._tracks if track.id != NO_TRACK]
+            resting = self._resting(people)
+            return self._expected(coarse, camera, [t for t in people if t not in resting]), resting
         found = self._estimator.find_trunks(coarse, camera.down)
         places = camera.outward(np.reshape([trunk.centre for trunk in found], (-1, 3)))
         distances = [track.distances(places, stamp) for track in self._tracks]
         owners = self._assign(self._tracks, np.reshape(distances, (len(self._tracks), len(found))))
-        queue = sorted(owners.values(), key=lambda track: track.stamp)[
-            settings.measured_per_frame :
-        ]
-        resting = [t for t in queue if t.visible and stamp - t.stamp <= _LONGEST_REST]
+        resting = self._resting(owners.values())
         trunks = [found[index] for index, track in owners.items() if track not in resting]
         new = [trunk for index, trunk in enumerate(found) if index not in owners]
         sure = sum(trunk.confidence >= settings.min_confidence for trunk in new)
@@ -125,6 +123,10 @@ class BodyTracker:
         ]
         missed = [track for track in self._tracks if track.visible and track not in owners.values()]
         return trunks + self._expected(coarse, camera, missed), resting
+
+    def _resting(self, tracks: Iterable[Track]) -> list[Track]:
+        queue = sorted(tracks, key=lambda track: track.stamp)[self.settings.measured_per_frame :]
+        return [t for t in queue if t.visible and self._stamp - t.stamp <= _LONGEST_REST]
 
     def _expected(self, coarse: DepthFrame, camera: Placement, tracks: list[Track]) -> list[Trunk]:
         """The joints network bridges the frames in which the detector misses someone, or rests."""
