@@ -132,8 +132,13 @@ def test_unusable_model_files(tmp_path):
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # NumPy's open zip
 def test_a_failed_save_leaves_the_old_file(tmp_path):
     (path := tmp_path / "model").write_text("old")
-    with pytest.raises(ValueError, match="inhomogeneous"):
-        ModelFile("pose", {}, {"ragged": [[1], [2, 3]]}).save(path)
+
+    class Unwritable:
+        def __array__(self, *_, **__):
+            raise OSError("the disk is full")
+
+    with pytest.raises(OSError, match="full"):
+        ModelFile("pose", {}, {"ragged": Unwritable()}).save(path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
