@@ -45,7 +45,7 @@ def time_teaching(inputs: Inputs) -> None:
                 msg.Gesture, topic, lambda event: labels.append(event.label), 100
             )
         rig.first_result(cycle(scene))
-        rig.send(cycle(scene), 3 * RATE)
+        rig.send(cycle(scene), 5 * RATE)
         for task, shown in (("pose", scene[40:44]), ("motion", scene[30:90]), ("action", action)):
             _teach(rig, client, task, shown, labels)
 

@@ -26,7 +26,7 @@ from depth_recognition.settings import typed
 PACKAGE = "depth_recognition"
 _TAKE_DEPTH = {"body_tracker", "hand_segmentation", "one_process"}
 _SEND_DEPTH = {"body_tracker", "player", "one_process"}
-_STARTING, _RESPAWN_DELAY = 30.0, 1.0  # seconds
+_STARTING, _RESPAWN_DELAY, _VISUALIZER_DELAY = 30.0, 1.0, 5.0  # seconds
 
 
 class Processes:
@@ -65,11 +65,14 @@ class Processes:
                 for name, values in self.parameters.items()
             }
             json.dump(sections, file, ensure_ascii=False, indent=1)
-        together = switch(self._arguments, "one_process") and self.stages
-        actions = [self._process("one_process", file.name, self.stages)] if together else []
-        actions += [
-            self._process(name, file.name) for name in (*([] if together else self.stages), *others)
-        ]
+        actions: list[Any] = [self._process(name, file.name) for name in others]
+        if switch(self._arguments, "one_process") and self.stages:
+            actions.append(self._process("one_process", file.name, self.stages))
+        else:
+            actions += [self._process(name, file.name) for name in self.stages]
+            if not others and self.stages[-1:] == ["visualizer"] and len(self.stages) > 1:
+                # Starting takes all the CPU there is, and recognition comes first.
+                actions[-1] = TimerAction(period=_VISUALIZER_DELAY, actions=[actions[-1]])
         return [*actions, self._rviz()] if switch(self._arguments, "rviz") else actions
 
     def _process(self, executable: str, file: str, arguments: Sequence[str] = ()) -> Node:
@@ -102,7 +105,6 @@ class Processes:
             additional_env=fast_dds_environment(self.config, by_udp)
             if by_udp or executable in _SEND_DEPTH
             else {},
-            prefix="nice" if executable == "visualizer" else None,  # recognition comes first
             output="screen",
             on_exit=on_exit,
         )
