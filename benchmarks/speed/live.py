@@ -28,7 +28,7 @@ def time_graph(
     with launched(type(messages[0][0]), **arguments) as rig:
         rig.first_result(frames)
         first = time.monotonic() - start
-        rig.send(frames, 5 * RATE)
+        rig.settle(frames)
         print(
             f"{name}: {rig.measure(frames, _SECONDS)}; first result after {first:.1f} s", flush=True
         )
@@ -44,8 +44,7 @@ def time_teaching(inputs: Inputs) -> None:
             rig.node.create_subscription(
                 msg.Gesture, topic, lambda event: labels.append(event.label), 100
             )
-        rig.first_result(cycle(scene))
-        rig.send(cycle(scene), 5 * RATE)
+        rig.settle(cycle(scene))
         for task, shown in (("pose", scene[40:44]), ("motion", scene[30:90]), ("action", action)):
             _teach(rig, client, task, shown, labels)
 

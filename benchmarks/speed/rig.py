@@ -28,6 +28,7 @@ import depth_recognition.msg as msg
 from depth_recognition.nodes.launching.transport import fast_dds_environment
 from depth_recognition.nodes.messages.basics import time_message
 from depth_recognition.nodes.messages.images import image_message, info_message
+from depth_recognition.nodes.stages import USUAL
 from depth_recognition.recordings.bag_writer import depth_messages
 from depth_recognition.sensing.cameras import PRESETS
 from depth_recognition.sensing.frames import DepthFrame
@@ -103,6 +104,13 @@ class Rig:
         while not self.delays:
             assert self.launch.poll() is None, "the launch has ended"
             self.send(frames, 1)
+
+    def settle(self, frames: Iterator[Messages]) -> None:
+        """Until every node has started, and has reported what it missed meanwhile."""
+        while len(self._dropped) < len(USUAL):
+            assert self.launch.poll() is None, "the launch has ended"
+            self.send(frames, 1)
+        self.send(frames, 3 * RATE)
 
     def measure(self, frames: Iterator[Messages], seconds: int) -> Figures:
         processes = [self.launch, *self.launch.children()]

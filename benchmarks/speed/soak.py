@@ -13,7 +13,7 @@ def soak(inputs: Inputs) -> None:
     visits = [as_messages(inputs.scene(people)) for people in (1, 2, 4)]
     frames = cycle([frame for visit in visits for frame in (visit * 8)[:300] + nobody])
     with launched(gallery=inputs.gallery(10)) as rig:
-        rig.first_result(frames)
+        rig.settle(frames)
         memory = []
         for span in range(1, _SPANS + 1):
             figures = rig.measure(frames, _SPAN_SECONDS)
