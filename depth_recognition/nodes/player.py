@@ -28,6 +28,8 @@ from depth_recognition.settings import Settings, setting
 
 _START_TIMEOUT, _FRAME_TIMEOUT, _DRAIN_TIMEOUT = 300.0, 60.0, 2.0
 _SETTLE = 0.5
+# A new Fast DDS process can miss a subscriber's greeting, and the next comes 3 s later.
+_DISCOVERY = 3.2
 _LOOP_GAP = 0.1
 _INPUTS = {
     "body_tracker": ("depth", "camera_info"),
@@ -85,9 +87,10 @@ class PlayerNode(ConfiguredNode):
             self.create_subscription(kind, topic, partial(self._on_receipt, topic), LATEST)
 
     def play(self) -> None:
-        if not self._wait(self._graph_is_up, _START_TIMEOUT):
-            raise InputError("the other nodes did not start; see their messages above")
-        self._pause_until(time.monotonic() + _SETTLE)  # for subscribers to find the new topics
+        self._await_start(lambda: self._stages <= self._neighbours())
+        discovered = time.monotonic() + _DISCOVERY
+        self._await_start(self._graph_is_up)
+        self._pause_until(max(discovered, time.monotonic() + _SETTLE))
         offset = self._play_once(0.0)
         while self._settings.loop:
             offset = self._play_once(offset)
@@ -138,6 +141,14 @@ class PlayerNode(ConfiguredNode):
 
     def _finished(self) -> bool:
         return not self._awaited
+
+    def _await_start(self, started: Callable[[], bool]) -> None:
+        if not self._wait(started, _START_TIMEOUT):
+            raise InputError("the other nodes did not start; see their messages above")
+
+    def _neighbours(self) -> set[str]:
+        nodes = self.get_node_names_and_namespaces()
+        return {name for name, namespace in nodes if namespace == self.get_namespace()}
 
     def _graph_is_up(self) -> bool:
         def listeners(topic: str) -> set[str]:
