@@ -23,6 +23,9 @@ foreach(entry ${entries})
     install(FILES ${entry} DESTINATION ${python_dir}/${PROJECT_NAME})
   endif()
 endforeach()
+# Or every node compiles them at each start, where it may not write its own cache.
+install(CODE "execute_process(COMMAND \"${Python3_EXECUTABLE}\" -m compileall -q
+  \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${python_dir}/${PROJECT_NAME}\")")
 
 function(entry_point name module)
   configure_file(scripts/entry_point.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -28,8 +27,3 @@ class _Kernel:
 def kernel(**options: Any) -> Callable[[Callable], Any]:
     """As `numba.njit`, and cached on disk."""
     return lambda function: _Kernel(function, options)
-
-
-def do_without_blas() -> None:
-    """For a process that needs no SciPy: numba would load 12 MB of it, just to look."""
-    sys.modules.setdefault("scipy.linalg.cython_blas", None)  # type: ignore[arg-type]

@@ -4,12 +4,11 @@ import depth_recognition.msg as msg
 from depth_recognition.gestures.model_set import ModelSettings
 from depth_recognition.gestures.movements.describing import describe_bodies
 from depth_recognition.h3df.regions import HAND, Described, Region, describe_hands, region_of
-from depth_recognition.kernels import do_without_blas
 from depth_recognition.nodes.messages.basics import floats
 from depth_recognition.nodes.messages.hands import read_patch
 from depth_recognition.nodes.messages.images import read_bodies
 from depth_recognition.nodes.messages.skeletons import skeleton_message
-from depth_recognition.nodes.running import run_node
+from depth_recognition.nodes.running import NUMBA_BLAS, do_without, run_node
 from depth_recognition.nodes.stage import LATEST, StageNode
 from depth_recognition.nodes.watching import watch_user_labels
 from depth_recognition.sensing.stamps import header_seconds
@@ -85,5 +84,5 @@ def _descriptors(described: Described) -> list[msg.Descriptor]:
 
 
 def main() -> int:
-    do_without_blas()
+    do_without(NUMBA_BLAS)
     return run_node(H3DFNode)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import gc
 import signal
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +20,15 @@ try:  # it costs half as much for each message, but Humble lacks it
     from rclpy.experimental import EventsExecutor as Executor
 except ImportError:
     Executor = SingleThreadedExecutor
+
+NUMBA_BLAS = "scipy.linalg.cython_blas"
+_TOOLS = "coverage", "rosidl_generator_py.generate_py_impl"  # numba and ROS's messages load them
+
+
+def do_without(*modules: str) -> None:
+    """Refuse imports that libraries only try. Each costs a process 5 to 12 MB."""
+    for name in modules:
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
 
 
 def _spin(*nodes: Any) -> None:
@@ -40,6 +50,7 @@ def _init() -> None:
 
 def run_nodes(make: Callable[[], list[Any]], work: Callable[..., None] = _spin) -> int:
     cv2.setNumThreads(1)
+    do_without(*_TOOLS)
     try:
         _init()
         work(*make())
