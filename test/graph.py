@@ -145,7 +145,7 @@ class Driver:
 
     def send(self, frame, **changes):
         self.stamp += 1 / 15
-        message = image_message(self.header(), frame)
+        message = image_message(self.header(), frame.depth)
         for name, value in changes.items():
             setattr(message, name, value)
         if self.infos:

@@ -22,5 +22,5 @@ images, infos = (
 for moment in cycle(list(open_recording(sys.argv[1]))):
     header = Header(stamp=time_message(time.time()), frame_id="optical")
     infos.publish(info_message(header, moment.frame))
-    images.publish(image_message(header, moment.frame))
+    images.publish(image_message(header, moment.frame.depth))
     time.sleep(0.1)

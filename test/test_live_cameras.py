@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 
 import numpy as np
 import pytest
@@ -78,6 +79,39 @@ def test_with_no_preset_it_lists_the_candidates_until_there_is_one(graph, palm):
     graph.until(graph.events, meanwhile=send)
     assert graph.events()[0] == ("open_palm", "")
     assert "its CameraInfo in colour" in graph.log
+
+
+def test_compressed_depth_is_taken_by_one_node_even_after_its_respawn(graph, palm):
+    driver, topic = Driver(graph), "camera/image/compressedDepth"
+    images = graph.node.create_publisher(CompressedImage, topic, 1)
+    png = cv2.imencode(".png", palm[0].depth)[1].tobytes()
+    image = CompressedImage(format="16UC1; compressedDepth png", data=bytes(12) + png)
+
+    def send():
+        driver.stamp += 1 / 15
+        image.header = driver.header()
+        driver.infos.publish(info_message(image.header, palm[0]))
+        images.publish(image)
+
+    def takers():
+        found = graph.node.get_subscriptions_info_by_topic(images.topic_name)
+        return {one.node_name for one in found}
+
+    def owned_hands():
+        return [
+            h for one in graph.heard["hands"] for h in one.hands if h.patch and h.skeleton.names
+        ]
+
+    stages = "body_tracker,hand_segmentation"
+    graph.launch("camera.launch.py", depth=images.topic_name, stages=stages, one_process=None)
+    graph.until(lambda: "_decoded" in graph.log and takers() == {"body_tracker"}, meanwhile=send)
+    for killed in (False, True):
+        if killed:
+            os.kill(graph.pid("body_tracker"), signal.SIGKILL)
+        graph.spin(0.5)
+        graph.heard["hands"].clear()
+        graph.until(owned_hands, meanwhile=send)
+        assert takers() == {"body_tracker"}
 
 
 def test_the_driver_is_started_with_its_own_arguments(graph, tmp_path, monkeypatch):

@@ -141,4 +141,4 @@ def test_nodes_run_in_the_active_environment_and_send_typed_arrays(palm):
     for name in USUAL:
         script = Path(get_package_prefix("depth_recognition"), "lib/depth_recognition", name)
         assert script.read_text().startswith("#!/usr/bin/env python3")
-    assert image_message(Header(), palm[0]).data == array("B", palm[0].depth.tobytes())
+    assert image_message(Header(), palm[0].depth).data == array("B", palm[0].depth.tobytes())

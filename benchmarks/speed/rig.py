@@ -58,7 +58,7 @@ class Figures(NamedTuple):
 def as_messages(frames: list[DepthFrame], compressed: bool = False) -> list[Messages]:
     def image(frame: DepthFrame) -> Any:
         if not compressed:
-            return image_message(Header(), frame)
+            return image_message(Header(), frame.depth)
         _, made = depth_messages(frame, 3).values()
         return CompressedImage(format=made.format, data=made.data.tobytes())
 

@@ -48,7 +48,7 @@ class BodyTrackerNode(StageNode):
             self._source.warm_up()
         self._skeletons = self.create_publisher(msg.Skeletons, "skeletons", LATEST)
         self._bodies = self.create_publisher(msg.Bodies, "bodies", LATEST)
-        DepthInput(self, self._on_depth)
+        DepthInput(self, self._on_depth, shares=True)
 
     def _tune(self, settings: TrackerSettings) -> None:
         if isinstance(self._source, BodyTracker):

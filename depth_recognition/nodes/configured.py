@@ -36,6 +36,11 @@ class ConfiguredNode(Node):
             self._tunable[tune] = settings
         return settings
 
+    def remapped(self, topic: str) -> str:
+        """What the topic is remapped to; empty if it is not."""
+        name = self.resolve_topic_name(topic)
+        return name if name != self.resolve_topic_name(topic, only_expand=True) else ""
+
     def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
         given = {parameter.name: parameter.value for parameter in parameters}
         try:

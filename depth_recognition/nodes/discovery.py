@@ -7,6 +7,7 @@ from rclpy.node import Node
 from depth_recognition.recordings.message_types import IMAGE_TYPES
 from depth_recognition.sensing.cameras import CameraSettings, main_topics, named_as_depth
 
+DECODED_TOPIC = "_decoded"  # hidden, so that `ros2 bag record -a` leaves it out
 _STEADY_LOOKS = 3  # discovery shows topics one by one
 
 
@@ -43,7 +44,7 @@ class DepthFinder:
             name
             for name, kinds in node.get_topic_names_and_types()
             if kinds[0] in IMAGE_TYPES
-            and not name.endswith("/debug_image")
+            and not name.endswith(("/debug_image", f"/{DECODED_TOPIC}"))
             and node.count_publishers(name)
         ]
 

@@ -133,7 +133,7 @@ class PlayerNode(ConfiguredNode):
             )
         if moment.frame:
             self._info.publish(info_message(header, moment.frame))
-            self._depth.publish(image_message(header, moment.frame))
+            self._depth.publish(image_message(header, moment.frame.depth))
 
     def _on_receipt(self, topic: str, message: Any) -> None:
         if getattr(message, "header", message).stamp == self._sent.stamp:

@@ -16,10 +16,10 @@ from depth_recognition.sensing.optics import Lens
 from depth_recognition.sensing.stamps import header_seconds
 
 
-def image_message(header: Header, frame: DepthFrame) -> Image:
-    height, width = frame.depth.shape
+def image_message(header: Header, depth: np.ndarray) -> Image:
+    height, width = depth.shape
     pixels = array("B")
-    pixels.frombytes(frame.depth.data.cast("B"))
+    pixels.frombytes(depth.data.cast("B"))
     return Image(
         header=header, height=height, width=width, encoding="16UC1", step=2 * width, data=pixels
     )
@@ -51,7 +51,7 @@ def bodies_message(skeletons: msg.Skeletons, bodies: list[Body]) -> msg.Bodies:
     for skeleton, body in zip(skeletons.skeletons, bodies, strict=True):
         message.bodies.append(one := msg.Body(skeleton=skeleton))
         if body.crop:
-            one.depth = image_message(skeletons.header, body.crop)
+            one.depth = image_message(skeletons.header, body.crop.depth)
             one.intrinsics = np.array(astuple(body.crop.intrinsics), float)
     return message
 
