@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from helpers import performances
 
@@ -10,9 +11,10 @@ from depth_recognition.errors import InputError
 from depth_recognition.gestures.model_set import ModelSettings
 from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.user_labels import LabelEntry, UserLabels
+from depth_recognition.models.files import ModelFile
 from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.opening import open_recording
-from depth_recognition.training.live.learner import Learner
+from depth_recognition.training.live import learner
 from depth_recognition.training.live.session import LEARNING, SHOW, Session, checked_request
 
 pytestmark = pytest.mark.usefixtures("own_data_folder")
@@ -30,14 +32,15 @@ def during(results, label, before=0.0, after=0.0):
 def teach(label, shown, idle, task="", **options):
     """The performer waits for each countdown."""
     request = checked_request(ModelSettings(), label, task, 2, **options)
-    session, learner, stamp, frames = Session(request), Learner(request, ModelSettings()), 0.0, 0
+    session, pupil = Session(request), learner.Learner(request, ModelSettings())
+    stamp, frames = 0.0, 0
     while session.phase != LEARNING:
         frames = frames + 1 if session.phase == SHOW else 0
         seen, stamp = shown[min(frames, len(shown)) - 1] if frames else idle, stamp + 1 / 15
         if take := session.update(replace(seen.frame, stamp=stamp), seen.skeletons, seen.hands):
             assert not UserLabels().clips(request.task).get(label)
-            learner.add(take)
-    return learner.keep()
+            pupil.add(take)
+    return pupil.keep()
 
 
 def labels(demo, **options):
@@ -68,7 +71,31 @@ def test_a_pose_joins_the_shipped_ones_until_it_is_removed(demo, demo_results, c
     assert UserModels.load().pose.labels == [label]
     assert "not taught live" in call("teach", "--remove", "victory")
     assert call("teach", "--remove", label) == [{"removed": label}]
-    assert (store.entries(), store.model_paths(), list(store.folder.rglob("*.npz"))) == ([], {}, [])
+    assert (store.entries(), store.model_paths(), list(store.folder.glob("pose/*"))) == ([], {}, [])
+
+
+@pytest.mark.parametrize(("task", "like"), [("pose", "victory"), ("action", "wave")])
+def test_notes_spare_reading_clips_and_change_no_model(task, like, demo_results, monkeypatch):
+    shown = during(demo_results, like)
+    teach("mine", shown, demo_results[0], task, seconds=len(shown) / 15, either_hand=True)
+    store, opened = UserLabels(), []
+    monkeypatch.setattr(
+        learner, "open_recording", lambda path: opened.append(path) or open_recording(path)
+    )
+
+    def retrained():
+        opened.clear()
+        learner.retrain()
+        return ModelFile.load(store.model_path(task)).arrays
+
+    from_clips, (first, second) = retrained(), store.clips(task)["mine"]
+    assert opened == [first, second]
+    np.testing.assert_equal(retrained(), from_clips)
+    assert opened == []
+    first.with_name(f".{first.name}.notes").write_bytes(b"damaged")
+    second.write_bytes(second.read_bytes())
+    np.testing.assert_equal(retrained(), from_clips)
+    assert opened == [first, second]
 
 
 @pytest.mark.parametrize("task", ["motion", "action"])

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import shutil
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE
+from depth_recognition.gestures.user_labels import UserLabels
 from depth_recognition.identity.evidence import gaussian
 from depth_recognition.identity.gallery import Gallery, Visit
 from depth_recognition.identity.model import IdentityModel
 from depth_recognition.identity.recorded import SightingReader
+from depth_recognition.recordings.clips import write_clip
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
+from depth_recognition.training.live.learner import retrain
 from depth_recognition.training.tasks import TASKS, Example, Lesson
 
 VGA, ENROLLED = (640, 480), "enrolled"
@@ -89,22 +94,39 @@ class Inputs:
             Gallery(path).add(model, [Visit(ENROLLED, seen), *others])
         return path
 
+    def teach(self, labels: int) -> None:
+        """Fill the data folder as if that many labels of each task had been taught live."""
+        if not (kept := self.folder / f"{labels}.taught").exists():
+            for task, label in product(TASKS, range(labels)):
+                clips = self._clips(task)
+                for take in range(3):
+                    frames = frames_of(clips[label % len(clips)])
+                    shown = frames[take::3][:10] if task == POSE else frames[take:]
+                    write_clip(
+                        kept / task / f"{task} {label}/{take}.npz",
+                        [replace(resized(one, VGA), stamp=n / 15) for n, one in enumerate(shown)],
+                    )
+        shutil.copytree(kept, UserLabels().folder, dirs_exist_ok=True)
+        retrain()
+
     def models(self, labels: int) -> dict[str, Path]:
         """For each task, that many taught labels, of one clip each, beside the shipped ones."""
         paths = {task: self.folder / f"{labels}.{task}" for task in TASKS}
         for name, path in paths.items():
             if not path.exists():
                 task = TASKS[name](Lesson(extend=True))
-                clips = sorted(
-                    labelled_recordings(self.data / _TAUGHT_FROM[name]),
-                    key=lambda one: (one.path.name, one.label),
-                )
+                clips = self._clips(name)
                 examples = []
                 for label in range(labels):
-                    moments = list(open_recording(clips[label % len(clips)].path))
+                    moments = list(open_recording(clips[label % len(clips)]))
                     shown = moments[label // len(clips) :: 3] if name == POSE else moments
                     examples += [
                         Example(f"{name} {label}", "", one) for one in task.contents(shown)
                     ]
                 task.train(examples).save(path)
         return paths
+
+    def _clips(self, task: str) -> list[Path]:
+        """One of each of the set's labels, and then the next of each."""
+        found = labelled_recordings(self.data / _TAUGHT_FROM[task])
+        return [one.path for one in sorted(found, key=lambda one: (one.path.name, one.label))]

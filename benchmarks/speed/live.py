@@ -1,6 +1,8 @@
 """Latency, CPU and memory of the live graph, and of teaching it."""
 
+import shutil
 import time
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -10,6 +12,7 @@ import depth_recognition.msg as msg
 from benchmarks.speed.inputs import VGA, Inputs
 from benchmarks.speed.rig import RATE, as_messages, in_new_process, launched
 from depth_recognition.action import Teach
+from depth_recognition.gestures.user_labels import UserLabels
 
 _SECONDS = 20
 
@@ -34,8 +37,12 @@ def time_graph(
         )
 
 
-def time_teaching(inputs: Inputs) -> None:
+def time_teaching(inputs: Inputs, earlier: int) -> None:
     """Each task in turn. The person holds one hand shape, or plays the same three seconds."""
+    print(f"with {earlier} labels of each task taught before:")
+    shutil.rmtree(UserLabels().folder, ignore_errors=True)
+    if earlier:
+        inputs.teach(earlier)
     scene = as_messages(inputs.scene(1))
     action = as_messages(inputs.crowd(1))
     with launched() as rig:
@@ -68,16 +75,23 @@ def _teach(rig: Any, client: Any, task: str, shown: list, labels: list[str]) -> 
 
     accepted = client.send_goal_async(Teach.Goal(label=f"my {task}", task=task), note)
     send(shown[:1], accepted.done)
-    ended = accepted.result().get_result_async()
+    ended, old, installed = accepted.result().get_result_async(), UserLabels().revision(), []
+
+    def interrupted(count: int) -> bool:
+        if not installed and UserLabels().revision() != old:
+            installed.append(time.monotonic() - phases[-1][1])
+        return ended.done() or len(phases) > count
+
     while not ended.done():
         showing, count = phases[-1][0] == Teach.Feedback.SHOW, len(phases)
-        send(shown if showing else shown[:1], lambda: ended.done() or len(phases) > count)  # noqa: B023
+        send(shown if showing else shown[:1], partial(interrupted, count))
     answered = time.monotonic() - phases[-1][1]
     assert ended.result().result.success, ended.result().result.message
     send(shown[:1] * RATE + shown, lambda: f"my {task}" in labels)
     done = min(len(rig.delays) - before, sent - max((rig.dropped() - dropped).values(), default=0))
     print(
-        f"teaching a {task}: learned {answered:.1f} s after the last take; {done} of {sent} frames",
+        f"  {task}: in use {installed[0]:.1f} s after the last take, and done after"
+        f" {answered:.1f} s; {done} of {sent} frames",
         flush=True,
     )
 
@@ -100,4 +114,5 @@ def measure(inputs: Inputs) -> None:
     }
     for name, options in cases.items():
         in_new_process(time_graph, name, inputs, **options)
-    in_new_process(time_teaching, inputs)
+    for earlier in (0, 5, 20):
+        in_new_process(time_teaching, inputs, earlier)

@@ -8,10 +8,11 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE
@@ -23,6 +24,7 @@ from depth_recognition.recordings.archives import opened_archive, read_member
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.recordings.recording import Moment
+from depth_recognition.training.live.notes import read_notes, write_notes
 from depth_recognition.training.live.session import Glimpse, Request
 from depth_recognition.training.tasks import TASKS, Example, Lesson, Task
 from depth_recognition.user_data import checked_name
@@ -36,9 +38,10 @@ class Shelf:
     def __init__(self, task: str) -> None:
         self.task, self.labels = task, UserLabels()
         self._reader: Task = TASKS[task](Lesson(extend=task == ACTION))
-        self._read: dict[Path, list[Example]] = {}
+        self._read: dict[Path, list[Any]] = {}
+        self._unnoted: set[Path] = set()
 
-    def describe(self, label: str, moments: Sequence[Moment], either_hand: bool) -> list[Example]:
+    def describe(self, moments: Sequence[Moment], either_hand: bool) -> list[Any]:
         reader, mirrors = self._reader, either_hand and self.task != POSE
         reader.lesson = replace(reader.lesson, either_hand=mirrors)
         contents = [one for one in reader.contents(moments) if one]
@@ -46,7 +49,7 @@ class Shelf:
             contents = [
                 replace(hand, patch=hand.patch[:, ::way]) for hand in contents for way in (1, -1)
             ]
-        return [Example(label, "", one) for one in contents]
+        return contents
 
     def examples(self, without: str = "") -> list[Example]:
         clips = [
@@ -55,12 +58,15 @@ class Shelf:
             for path in paths
             if label != without
         ]
-        for label, path in clips:
-            if path not in self._read:
-                self._read[path] = self.describe(
-                    label, list(open_recording(path)), _either_hand(path)
-                )
-        return [example for _, path in clips for example in self._read[path]]
+        return [Example(label, "", one) for label, path in clips for one in self._contents(path)]
+
+    def _contents(self, clip: Path) -> list[Any]:
+        if clip not in self._read:
+            if (contents := read_notes(self.task, clip)) is None:
+                contents = self.describe(list(open_recording(clip)), _either_hand(clip))
+                self._unnoted.add(clip)
+            self._read[clip] = contents
+        return self._read[clip]
 
     def store(self, label: str, moments: Sequence[Moment], either_hand: bool) -> None:
         name = f"{time.strftime('%Y%m%dT%H%M%S')}_{uuid.uuid4().hex[:8]}.npz"
@@ -80,6 +86,9 @@ class Shelf:
             model.save(path)
         else:
             path.unlink(missing_ok=True)
+        with suppress(OSError):  # notes only save time
+            while self._unnoted:
+                write_notes(self.task, clip := self._unnoted.pop(), self._read[clip])
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -172,9 +181,8 @@ class Learner:
     def _study(self) -> list[Example]:
         request = self._request
         for moments in self._takes[len(self._described) :]:
-            self._described.append(
-                self._shelf.describe(request.label, moments, request.either_hand)
-            )
+            contents = self._shelf.describe(moments, request.either_hand)
+            self._described.append([Example(request.label, "", one) for one in contents])
             for task in self._rivals:
                 verdicts = list(task.judge(task.model, task.contents(moments)))
                 for verdict in verdicts:
