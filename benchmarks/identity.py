@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from depth_recognition.identity.contents import Contents
-from depth_recognition.identity.evidence import Evidence, combined, without_paper
+from depth_recognition.identity.evidence import Evidence, combined
 from depth_recognition.identity.identifier import (
     Evaluation,
     Example,
@@ -36,14 +36,13 @@ def takes(folder: Path) -> Iterable[tuple[str, str, list[Moment]]]:
         yield one.label, one.group, list(open_recording(one.path))
 
 
-def read(some: Iterable[Take], paper: bool) -> list[Example]:
-    reader = _reader(paper)
-    return [Example(label, "", reader.read(moments)) for label, moments in some]
+def read(some: Iterable[Take]) -> list[Example]:
+    return [Example(label, "", _reader().read(moments)) for label, moments in some]
 
 
 @cache
-def _reader(paper: bool) -> SightingReader:
-    return SightingReader(SHIPPED(), paper)
+def _reader() -> SightingReader:
+    return SightingReader(SHIPPED())
 
 
 def as_stream(moments: Sequence[Moment]) -> list[Moment]:
@@ -51,11 +50,8 @@ def as_stream(moments: Sequence[Moment]) -> list[Moment]:
     return [Moment(float(second), one.frame, one.skeletons) for second, one in enumerate(moments)]
 
 
-def rank_one(title: str, contents: Contents, probes: Probes, paper: bool = False) -> None:
-    visits = [
-        v if paper else v._replace(evidence=without_paper(v.evidence)) for v in contents.visits
-    ]
-    known, figures = Identifier(Contents(contents.model, visits)), []
+def rank_one(title: str, contents: Contents, probes: Probes) -> None:
+    known, figures = Identifier(contents), []
     for kind, examples in probes.items():
         result = Evaluation()
         for label, _, sighting in examples:
@@ -77,7 +73,7 @@ def strangers(title: str, contents: Contents, probes: Probes, size: int) -> None
     for kind, examples in probes.items():
         counts: dict[str, int] = defaultdict(int)
         for label, _, sighting in examples:
-            evidence = without_paper(sighting.evidence(contents.model))
+            evidence = sighting.evidence(contents.model)
             for matcher in matchers if label in names else []:
                 who, confidence = matcher.best(evidence)
                 role = "known" if label in matcher.keys else "stranger"
@@ -101,22 +97,20 @@ def walk_sets(data: Path, seed: int) -> tuple[list[Example], list[Example], Prob
     training, gallery, probes = [], [], defaultdict[str, list[Example]](list)
     for label, own in walks.items():
         probe, *others = (own[index] for index in rng.permutation(len(own)))
-        gallery += read([(label, walk) for walk in others[:2]], True)
-        training += read([(label, walk) for walk in others[2:]], False)
+        gallery += read([(label, walk) for walk in others[:2]])
+        training += read([(label, walk) for walk in others[2:]])
         for length, step in ((6, 30), (100, 100), (len(probe), len(probe))):
             starts = range(0, len(probe) - length + 1, step)
             kind = "a walk" if length == len(probe) else f"{length} frames"
-            probes[kind] += read([(label, probe[at : at + length]) for at in starts], True)
+            probes[kind] += read([(label, probe[at : at + length]) for at in starts])
     return training, gallery, probes
 
 
 def walks(data: Path, seed: int) -> None:
     training, gallery, probes = walk_sets(data, seed)
     names = sorted({one.label for one in gallery})
-    shipped = enrolled(SHIPPED(), gallery)
     rank_one("KGBD, background", enrolled(refined(SHIPPED(), training, names), gallery), probes)
-    rank_one("KGBD, shipped", shipped, probes)
-    rank_one("KGBD, paper", shipped, probes, paper=True)
+    rank_one("KGBD, shipped", enrolled(SHIPPED(), gallery), probes)
 
 
 def walking_strangers(data: Path, seed: int) -> None:
@@ -131,7 +125,7 @@ def walking_strangers(data: Path, seed: int) -> None:
 
 
 @cache
-def face_sets(data: Path, paper: bool) -> dict[str, tuple[list[Example], Probes]]:
+def face_sets(data: Path) -> dict[str, tuple[list[Example], Probes]]:
     gallery, probes = defaultdict(list), defaultdict(lambda: defaultdict(list))  # type: ignore[var-annotated]
     merged = defaultdict(list)
     for label, group, moments in takes(data / "idfa_faces"):
@@ -150,13 +144,13 @@ def face_sets(data: Path, paper: bool) -> dict[str, tuple[list[Example], Probes]
     for (name, kind, label, *_), moments in merged.items():
         probes[name][kind].append((label, as_stream(moments)))
     return {
-        name: (read(own, paper), {kind: read(some, paper) for kind, some in probes[name].items()})
+        name: (read(own), {kind: read(some) for kind, some in probes[name].items()})
         for name, own in gallery.items()
     }
 
 
 def faces(data: Path, _: int) -> None:
-    sets = face_sets(data, False)
+    sets = face_sets(data)
     for (name, size), other in zip((("idfa", 6), ("rap3df", 10)), ("rap3df", "idfa"), strict=True):
         gallery, probes = sets[name]
         found = np.mean([bool(one.sighting.looks) for one in probes["one frame"]])
@@ -174,16 +168,11 @@ def long_looks(data: Path, _: int) -> None:
     for label, group, moments in takes(data / "idfa_faces"):
         pitches[label, int(group[-1]) // 3] += moments
     gallery, probes = (
-        read([(who, as_stream(m)) for (who, at), m in pitches.items() if at in wanted], False)
+        read([(who, as_stream(m)) for (who, at), m in pitches.items() if at in wanted])
         for wanted in ((1,), (0, 2))
     )
     for size in (1, 6):
         strangers("idfa", enrolled(SHIPPED(), gallery), {"18 frames": probes}, size)
-
-
-def paper_faces(data: Path, _: int) -> None:
-    for name, (gallery, probes) in face_sets(data, True).items():
-        rank_one(f"{name}, paper", enrolled(SHIPPED(), gallery), probes, paper=True)
 
 
 def bodies(data: Path, _: int) -> None:
@@ -194,7 +183,7 @@ def bodies(data: Path, _: int) -> None:
         if one.path.stem.endswith("1"):
             moments = [Moment(m.stamp, m.frame) for m in open_recording(one.path)]
             chosen = gallery if one.label in actions[::7] else probes
-            chosen += read([(one.group, moments)], False)
+            chosen += read([(one.group, moments)])
     contents = enrolled(SHIPPED(), gallery)
     rank_one("MSRAction3D", contents, {"a clip": probes})
     strangers("MSRAction3D", contents, {"a clip": probes}, 3)
@@ -217,7 +206,7 @@ def fusion_figures(model: IdentityModel, people: dict, probes: list[tuple]) -> s
 def paired(data: Path, seed: int) -> None:
     """Artificial people: each has one real person's face and another's walk."""
     training, walk_gallery, walk_probes = walk_sets(data, seed)
-    face_gallery, face_probes = face_sets(data, False)["rap3df"]
+    face_gallery, face_probes = face_sets(data)["rap3df"]
     rng, faces = np.random.default_rng(seed), sorted({one.label for one in face_gallery})
     walker = dict(zip(faces, sorted({one.label for one in walk_gallery}), strict=False))
     model = refined(SHIPPED(), [one for one in training if one.label not in walker.values()])
@@ -225,11 +214,11 @@ def paired(data: Path, seed: int) -> None:
     def seen(examples: list[Example], label: str, one_only: bool = False) -> Evidence:
         own = [one for one in examples if one.label == label]
         own = [own[rng.integers(len(own))]] if one_only else own
-        return combined(without_paper(one.sighting.evidence(model)) for one in own)
+        return combined(one.sighting.evidence(model) for one in own)
 
     people = {face: seen(face_gallery, face) | seen(walk_gallery, walker[face]) for face in faces}
     probes = [
-        (face, sighting.evidence(model) | seen(walk_probes["6 frames"], walker[face], True))
+        (face, sighting.evidence(model) | seen(walk_probes["6 frames"], walker[face]))
         for face, _, sighting in face_probes["one frame"]
     ]
     print(
@@ -240,7 +229,7 @@ def paired(data: Path, seed: int) -> None:
 def main() -> None:
     parts = {
         part.__name__: part
-        for part in (walks, walking_strangers, faces, long_looks, paper_faces, bodies, paired)
+        for part in (walks, walking_strangers, faces, long_looks, bodies, paired)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder that holds the sets")

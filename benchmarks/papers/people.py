@@ -3,13 +3,14 @@ one set and skeletons from another.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.identity import as_stream, takes
 from benchmarks.papers.results import Result, Sheet, Table
 from depth_recognition.errors import InputError
 from depth_recognition.identity.evidence import Evidence
@@ -68,7 +69,7 @@ def faces(folder: Path) -> Iterator[Result]:
     first, surfaces = trial.names[0], {}
     for length, probes in _head_pose_moments(folder)[1].items():
         moments = next(one for name, one in probes if name == first)
-        views = reader.read(_seconds_apart(moments)).face_views
+        views = reader.read(as_stream(moments)).face_views
         if views.views:
             vertices = views.super_resolved(reader.model.faces.mean_face)
             depth, inside = curves.depth_image(vertices)
@@ -81,7 +82,7 @@ def faces(folder: Path) -> Iterator[Result]:
 
 def stills(folder: Path) -> Iterator[Result]:
     gallery, probes = [], defaultdict[str, list[Moment]](list)
-    for name, group, moments in _takes(folder):
+    for name, group, moments in takes(folder):
         if group == "front":
             gallery.append((name, moments))
         else:
@@ -123,32 +124,23 @@ def fusion(face_folder: Path, walk_folder: Path) -> Iterator[Result]:
         yield Table(f"reid-figure-6-{walk_length.split()[-1]}", title, rows, "rank")
 
 
-def _takes(folder: Path) -> Iterator[tuple[str, str, list[Moment]]]:
-    for one in labelled_recordings(folder):
-        yield one.label, one.group, list(open_recording(one.path))
-
-
 @cache
 def _reader() -> SightingReader:
     return SightingReader(IdentityModel.shipped(), paper=True)
 
 
 def _face_trial(gallery: Takes, probes: Mapping[str, Takes]) -> Trial:
-    def samples(takes: Takes) -> list[Sample]:
-        return [(name, _reader().read(_seconds_apart(moments)).paper) for name, moments in takes]
+    def samples(some: Takes) -> list[Sample]:
+        return [(name, _reader().read(as_stream(moments)).paper) for name, moments in some]
 
     return Trial(samples(gallery), {length: samples(some) for length, some in probes.items()})
-
-
-def _seconds_apart(moments: Iterable[Moment]) -> list[Moment]:
-    return [Moment(float(second), one.frame, one.skeletons) for second, one in enumerate(moments)]
 
 
 @cache
 def _head_pose_moments(folder: Path) -> tuple[Takes, dict[str, Takes]]:
     """The level poses enrol. A probe is a frame, an expression's three yaws, a pitch, or both."""
     gallery, merged = [], defaultdict[tuple, list[Moment]](list)
-    for name, group, moments in _takes(folder):
+    for name, group, moments in takes(folder):
         pitch, yaw = divmod(int(group[-1]), 3)
         if pitch == 1:
             gallery.append((name, moments[-1:]))
