@@ -176,10 +176,10 @@ def delay(rng: np.random.Generator) -> None:
         stamps = [stamp for label, stamp in found if label == "open_palm"]
         delays.append(min(stamps, default=np.inf) - story.actors[0].performances[0].start)
         extra += len(found) - bool(stamps)
-    median, late = np.percentile([d for d in delays if d < np.inf], [50, 95], method="higher")
+    waits = np.array(delays)
     print(
-        f"{len(delays)} palms: median {median:.2f} s, 95th percentile {late:.2f} s,"
-        f" {np.isinf(delays).sum()} missed, {extra} extra events"
+        f"{len(waits)} palms: median {np.median(waits):.2f} s, {(waits <= 0.4).sum()} within 0.4 s,"
+        f" {np.isinf(waits).sum()} missed, {extra} extra events"
     )
 
 

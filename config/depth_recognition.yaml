@@ -16,6 +16,7 @@
     motion_model: ""        # from `train motion`; empty for no motions
     action_model: ""        # from `train action`; empty for the shipped actions
     taught: true            # add the labels that were taught live
+    patience: 3.0           # how long a node is without input before it logs that; a replay allows 30
 
 /**/body_tracker:
   ros__parameters:

@@ -8,7 +8,7 @@ from depth_recognition.nodes.launching.arguments import Arguments, describe
 from depth_recognition.nodes.launching.processes import Processes
 
 NAMESPACE = "depth_recognition_replay"  # where a live robot is not listening
-_FOREVER = 1e9
+_FOREVER, _SLOWEST_START = 1e9, 30.0
 
 
 def build(arguments: Arguments) -> list[Any]:
@@ -25,6 +25,7 @@ def build(arguments: Arguments) -> list[Any]:
     # The player has corrected the image already, and no live topic may be mixed in.
     processes.set_for_stages(camera="", intrinsics="", mirrored=False, find_depth=False)
     processes.set_for_stages(skeletons="", fixed_frame="", cameras="", read_only=True)
+    processes.set_for_stages(patience=_SLOWEST_START)  # the player waits for every node
     if arguments["namespace"] == NAMESPACE:
         processes.parameters["hri_bridge"]["humans"] = "humans"
     if player["lockstep"]:

@@ -23,7 +23,12 @@ RECENT = QoSProfile(depth=5, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 EVENTS_KEPT = 100
 WATCHDOG_PERIOD = 0.25
 _TICKS_A_REPORT, _FRAMES_A_SAMPLE = 4, 3
-_ERROR_PERIOD, _WARNING_PERIOD, _PATIENCE = 5.0, 15.0, 3.0
+_ERROR_PERIOD, _WARNING_PERIOD = 5.0, 15.0
+
+
+@dataclass(frozen=True)
+class SilenceSettings(Settings):
+    patience: float = setting(3.0, "Seconds without input before a node logs that.", (0.0, 1e9))
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class StageNode(ConfiguredNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.meter, self.silent_ticks, self._ticks, self._problem = Meter(), 0, 0, ""
+        self._patience = self.read_settings(SilenceSettings).patience
         self._warned: dict[str, float] = {}
         self.inputs: list[Callable[[], str]] = []  # each says what it awaits and what it sees
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
@@ -115,7 +121,7 @@ class StageNode(ConfiguredNode):
             awaited := [text for one in self.inputs if (text := one())]
         ):
             fault = f"waiting for {' and '.join(awaited)}"
-            if self.is_silent_for(_PATIENCE):
+            if self.is_silent_for(self._patience):
                 self.warn("silence", fault)
         elif fault:
             self.warn("frames", fault)
