@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -13,8 +14,7 @@ class _Kernel:
 
     def __call__(self, *arguments: Any) -> Any:
         if self._compiled is None:
-            from numba import njit
-
+            njit = _import_numba().njit
             # The whole module's, since its kernels may call one another.
             module = self._function.__globals__
             for name, one in list(module.items()):
@@ -22,6 +22,17 @@ class _Kernel:
                     one._compiled = one._compiled or njit(cache=True, **one._options)(one._function)
                     module[name] = one._compiled
         return self._compiled(*arguments)
+
+
+def _import_numba() -> Any:
+    """Hiding `coverage`: numba would load it, and some versions fail on Ubuntu 24.04's."""
+    hidden = sys.modules.setdefault("coverage", None) is None  # type: ignore[arg-type]
+    try:
+        import numba
+    finally:
+        if hidden:
+            sys.modules.pop("coverage", None)
+    return numba
 
 
 def kernel(**options: Any) -> Callable[[Callable], Any]:

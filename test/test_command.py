@@ -130,3 +130,9 @@ def test_a_wheel_runs_outside_the_checkout_without_ros(held, tmp_path):
         line, cwd=tmp_path, env={"PYTHONPATH": str(site)}, capture_output=True, text=True
     )
     assert "victory" in done.stdout, done.stderr
+
+
+def test_an_old_coverage_package_does_not_break_numba(tmp_path, monkeypatch):
+    (tmp_path / "coverage.py").write_text("raise AttributeError('no Tracer')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    assert json_lines("predict", "pose", DEMO, "--end", 0.1)

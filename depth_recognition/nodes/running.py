@@ -22,13 +22,12 @@ except ImportError:
     Executor = SingleThreadedExecutor
 
 NUMBA_BLAS = "scipy.linalg.cython_blas"
-_TOOLS = "coverage", "rosidl_generator_py.generate_py_impl"  # numba and ROS's messages load them
+_MESSAGE_GENERATOR = "rosidl_generator_py.generate_py_impl"
 
 
-def do_without(*modules: str) -> None:
-    """Refuse imports that libraries only try. Each costs a process 5 to 12 MB."""
-    for name in modules:
-        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+def do_without(module: str) -> None:
+    """Refuse an import that a library only tries, and that costs a process about 10 MB."""
+    sys.modules.setdefault(module, None)  # type: ignore[arg-type]
 
 
 def _spin(*nodes: Any) -> None:
@@ -50,7 +49,7 @@ def _init() -> None:
 
 def run_nodes(make: Callable[[], list[Any]], work: Callable[..., None] = _spin) -> int:
     cv2.setNumThreads(1)
-    do_without(*_TOOLS)
+    do_without(_MESSAGE_GENERATOR)
     try:
         _init()
         work(*make())
