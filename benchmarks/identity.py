@@ -218,7 +218,7 @@ def paired(data: Path, seed: int) -> None:
 
     people = {face: seen(face_gallery, face) | seen(walk_gallery, walker[face]) for face in faces}
     probes = [
-        (face, sighting.evidence(model) | seen(walk_probes["6 frames"], walker[face]))
+        (face, sighting.evidence(model) | seen(walk_probes["6 frames"], walker[face], True))
         for face, _, sighting in face_probes["one frame"]
     ]
     print(
