@@ -30,6 +30,7 @@ from depth_recognition.training.tasks import TASKS, Example, Lesson, Task
 from depth_recognition.user_data import checked_name
 
 _TOO_ALIKE = 0.4  # of a label's examples, accepted as one other label
+_BETWEEN_TAKES = 3.5  # seconds from the end of one to the end of the next, at the least
 
 
 class Shelf:
@@ -130,6 +131,7 @@ class Learner:
         self._described: list[list[Example]] = []
         self._taken_for: Counter[str] = Counter()
         self._draft: tuple[dict, Model | None] = ({}, None)
+        self._drafting_time = 0.0
 
     def prepare(self) -> None:
         """All that can be done during the countdown."""
@@ -140,11 +142,15 @@ class Learner:
         _ = self._rivals
 
     def add(self, take: Sequence[Glimpse]) -> None:
-        """Before the last take it drafts a model, so that nobody waits for the whole training."""
+        """Early takes give a draft model, so that nobody waits for the whole training."""
         self._takes.append([Moment(one.crop.stamp, one.frame()) for one in take])
         left = self._request.takes - len(self._takes)
-        if left and (new := self._study()) and left == 1:
-            self._draft = self._clips(), self._shelf.train(self._shelf.examples() + new)
+        worth_another = left == 1 and self._drafting_time < _BETWEEN_TAKES
+        if left and (new := self._study()) and (worth_another or not self._draft[1]):
+            start = time.monotonic()
+            with suppress(InputError):  # more takes may be all that it needs
+                self._draft = self._clips(), self._shelf.train(self._shelf.examples() + new)
+            self._drafting_time = time.monotonic() - start
 
     def keep(self) -> str:
         """Store the takes and install the model. Returns a warning, if there is one."""
