@@ -163,3 +163,19 @@ def test_at_a_high_frame_rate_it_searches_less_and_finds_the_same(demo, demo_res
     assert poses(results) == poses(demo_results)
     assert len(searches) < 0.5 * len(doubled)
     assert min(len(one.skeletons) for one in results) == 2
+
+
+@pytest.mark.parametrize("empty_frames", [120, 122, 124])
+def test_an_empty_room_is_searched_less_but_a_newcomer_is_soon_found(
+    empty_frames, palm, monkeypatch
+):
+    searches, search = [], HandSegmenter.segment
+    monkeypatch.setattr(
+        HandSegmenter, "segment", lambda *given: searches.append(given[1].stamp) or search(*given)
+    )
+    frames = [replace(palm[0], depth=0 * palm[0].depth)] * empty_frames + [palm[0]] * 20
+    moments = [Moment(n / 30, replace(frame, stamp=n / 30)) for n, frame in enumerate(frames)]
+    results = list(Pipeline().run(moments))[empty_frames:]
+    assert sum(2.1 < stamp < 4 for stamp in searches) < 10
+    assert all(one.skeletons and one.hands for one in results[7:])
+    assert next(e.label for one in results for e in one.gestures) == "open_palm"

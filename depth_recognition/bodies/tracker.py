@@ -72,7 +72,8 @@ class BodyTracker:
             self.reset()
         stamp = self._stamp = frame.stamp
         people = [track for track in self._tracks if track.id != NO_TRACK]
-        searching = self._pace.is_due(stamp, urgent=not all(one.visible for one in people))
+        hidden = not all(one.visible for one in people)
+        searching = self._pace.is_due(stamp, empty=not self._tracks, urgent=hidden)
         if searching or people:
             self._update(coarse_view(frame), camera, searching)
         seen = [track for track in self._tracks if track.visible and track.id != NO_TRACK]

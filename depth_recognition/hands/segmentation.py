@@ -70,9 +70,10 @@ class HandSegmenter:
 
     def follow(self, frame: DepthFrame, skeletons: Sequence[Skeleton]) -> list[Hand]:
         """As `segment`, for a stream. Between searches it looks only where hands just were."""
-        if self._pace.is_due(frame.stamp):
+        empty = not (self._palms or skeletons)
+        if self._pace.is_due(frame.stamp, empty):
             hands = self.segment(frame, skeletons)
-        elif self._palms or skeletons:
+        elif not empty:
             sightings = _distinct(self._look(frame, self._palms))
             if len(sightings) < len(self._palms):
                 hands = self.segment(frame, skeletons)

@@ -5,6 +5,7 @@ from typing import Any
 
 LONGEST_GAP = 2.0  # seconds between two frames of one stream
 _QUICK_FRAME, _SEARCH_PERIOD = 0.045, 0.085  # seconds
+_LONG_EMPTY, _IDLE_PERIOD = 2.0, 0.22
 
 
 class Continuity:
@@ -19,18 +20,20 @@ class Continuity:
 
 
 class SearchPace:
-    """Above 22 frames a second, newcomers are sought in every third frame or so."""
+    """Above 22 frames a second, newcomers are sought in every third frame or so.
+
+    Once the view has long been empty, it is every seventh.
+    """
 
     def __init__(self) -> None:
-        self._stamp = self._searched = -math.inf
+        self._stamp = self._searched = self._occupied = -math.inf
 
-    def is_due(self, stamp: float, urgent: bool = False) -> bool:
+    def is_due(self, stamp: float, empty: bool, urgent: bool = False) -> bool:
         last, self._stamp = self._stamp, stamp
-        if (
-            urgent
-            or not 0 < stamp - last < _QUICK_FRAME
-            or stamp - self._searched >= _SEARCH_PERIOD
-        ):
+        if not (empty and 0 < stamp - last <= LONGEST_GAP):
+            self._occupied = stamp
+        period = _IDLE_PERIOD if stamp - self._occupied > _LONG_EMPTY else _SEARCH_PERIOD
+        if urgent or not 0 < stamp - last < _QUICK_FRAME or stamp - self._searched >= period:
             self._searched = stamp
             return True
         return False
