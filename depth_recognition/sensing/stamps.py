@@ -5,7 +5,7 @@ from typing import Any
 
 LONGEST_GAP = 2.0  # seconds between two frames of one stream
 _QUICK_FRAME, _SEARCH_PERIOD = 0.045, 0.085  # seconds
-_LONG_EMPTY, _IDLE_PERIOD = 2.0, 0.22
+_GRACE, _IDLE_PERIOD = 0.45, 0.22
 
 
 class Continuity:
@@ -22,7 +22,7 @@ class Continuity:
 class SearchPace:
     """Above 22 frames a second, newcomers are sought in every third frame or so.
 
-    Once the view has long been empty, it is every seventh.
+    In an empty view it is every seventh, but for a moment after anything was seen.
     """
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class SearchPace:
         last, self._stamp = self._stamp, stamp
         if not (empty and 0 < stamp - last <= LONGEST_GAP):
             self._occupied = stamp
-        period = _IDLE_PERIOD if stamp - self._occupied > _LONG_EMPTY else _SEARCH_PERIOD
+        period = _IDLE_PERIOD if stamp - self._occupied > _GRACE else _SEARCH_PERIOD
         if urgent or not 0 < stamp - last < _QUICK_FRAME or stamp - self._searched >= period:
             self._searched = stamp
             return True
