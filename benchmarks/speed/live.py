@@ -75,7 +75,8 @@ def _teach(rig: Any, client: Any, task: str, shown: list, labels: list[str]) -> 
 
     accepted = client.send_goal_async(Teach.Goal(label=f"my {task}", task=task), note)
     send(shown[:1], accepted.done)
-    ended, old, installed = accepted.result().get_result_async(), UserLabels().revision(), []
+    ended, old = accepted.result().get_result_async(), UserLabels().revision()
+    installed: list[float] = []
 
     def interrupted(count: int) -> bool:
         if not installed and UserLabels().revision() != old:

@@ -4,11 +4,12 @@ import depth_recognition.msg as msg
 from depth_recognition.gestures.model_set import ModelSettings
 from depth_recognition.gestures.movements.describing import describe_bodies
 from depth_recognition.h3df.regions import HAND, Described, Region, describe_hands, region_of
+from depth_recognition.nodes.memory import NUMBA_BLAS, do_without
 from depth_recognition.nodes.messages.basics import floats
 from depth_recognition.nodes.messages.hands import read_patch
 from depth_recognition.nodes.messages.images import read_bodies
 from depth_recognition.nodes.messages.skeletons import skeleton_message
-from depth_recognition.nodes.running import NUMBA_BLAS, do_without, run_node
+from depth_recognition.nodes.running import run_node
 from depth_recognition.nodes.stage import LATEST, StageNode
 from depth_recognition.nodes.watching import watch_user_labels
 from depth_recognition.sensing.stamps import header_seconds

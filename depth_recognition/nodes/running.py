@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import ctypes
-import gc
 import signal
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -15,28 +12,19 @@ from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.logging import get_logger
 
 from depth_recognition.errors import InputError
+from depth_recognition.nodes.memory import MESSAGE_GENERATOR, do_without, settle_memory
 
 try:  # it costs half as much for each message, but Humble lacks it
     from rclpy.experimental import EventsExecutor as Executor
 except ImportError:
     Executor = SingleThreadedExecutor
 
-NUMBA_BLAS = "scipy.linalg.cython_blas"
-_MESSAGE_GENERATOR = "rosidl_generator_py.generate_py_impl"
-
-
-def do_without(module: str) -> None:
-    """Refuse an import that a library only tries, and that costs a process about 10 MB."""
-    sys.modules.setdefault(module, None)  # type: ignore[arg-type]
-
 
 def _spin(*nodes: Any) -> None:
     executor = Executor()
     for node in nodes:
         executor.add_node(node)
-    gc.collect()
-    getattr(ctypes.CDLL(None), "malloc_trim", bool)(0)  # glibc keeps what loading models freed
-    gc.freeze()  # or a full collection would walk the libraries' objects, and cost a frame
+    settle_memory()
     executor.spin()
 
 
@@ -49,7 +37,7 @@ def _init() -> None:
 
 def run_nodes(make: Callable[[], list[Any]], work: Callable[..., None] = _spin) -> int:
     cv2.setNumThreads(1)
-    do_without(_MESSAGE_GENERATOR)
+    do_without(MESSAGE_GENERATOR)
     try:
         _init()
         work(*make())
