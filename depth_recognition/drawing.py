@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.verdict import Verdict
+from depth_recognition.recordings.archives import partial_beside
+from depth_recognition.recordings.outputs import VIDEO, check_output
 from depth_recognition.sensing.frames import NO_RETURN, DepthFrame
 from depth_recognition.sensing.skeleton import BONES, Skeleton
 
@@ -33,6 +36,11 @@ _CODECS = {".mp4": "mp4v", ".avi": "MJPG"}
 def track_colour(track_id: int) -> tuple[int, ...]:
     """Blue, green and red, like the other colours here."""
     return _TRACK_COLOURS[track_id % len(_TRACK_COLOURS)]
+
+
+def track_title(track_id: int, names: Mapping[int, str]) -> str:
+    """The only number that is shown is the one that `--track` takes."""
+    return f"track {track_id} {names.get(track_id, '')}".strip()
 
 
 @cache
@@ -72,7 +80,7 @@ def overlay(
                 )
         texts.append(
             (
-                f"{names.get(skeleton.track_id) or skeleton.track_id} {skeleton.posture}",
+                f"{track_title(skeleton.track_id, names)} {skeleton.posture}",
                 pixels[drawn.argmax()] - (30, 20),
                 colour,
             )
@@ -120,16 +128,18 @@ class VideoFile:
             raise InputError(
                 f"cannot write a video named {path.name}; end it with {' or '.join(_CODECS)}"
             )
+        check_output(path, VIDEO)
         self._path, self._size, self._due = path, (0, 0), 0.0
         self._writer: Any = None
+        self._open = ExitStack()
 
     def add(self, image: np.ndarray, stamp: float) -> None:
         if self._writer is None:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
+            _, partial = self._open.enter_context(partial_beside(self._path))
             self._size = (image.shape[1] + 1) // 2 * 2, (image.shape[0] + 1) // 2 * 2
             codec = cv2.VideoWriter.fourcc(*_CODECS[self._path.suffix.lower()])
             self._writer, self._due = (
-                cv2.VideoWriter(str(self._path), codec, self.FPS, self._size),
+                cv2.VideoWriter(str(partial), codec, self.FPS, self._size),
                 stamp,
             )
             if not self._writer.isOpened():
@@ -144,4 +154,7 @@ class VideoFile:
 
     def close(self) -> None:
         if self._writer is not None:
+            if not self._writer.isOpened():
+                self._open.__exit__(OSError, OSError(), None)  # the earlier file stays
             self._writer.release()
+        self._open.close()

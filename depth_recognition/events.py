@@ -11,13 +11,13 @@ from typing import Any
 from depth_recognition.gestures.gesture import MOTION, POSE, Gesture
 from depth_recognition.gestures.model_set import check_labels
 from depth_recognition.gestures.movements.vocabulary import STOP
+from depth_recognition.sensing.stamps import STALL
 
 # An arm held out to show one of these is not asking anyone to stop.
 _NOT_A_PALM = ("fist", "point", "victory", "thumb_up", "thumb_down", "ok", "call_me")
 # What a taught motion may look like from afar.
 _ONE_ARMED = ("wave", "come_here", "swipe_left", "swipe_right")
 _REMEMBERED = 32
-_STALE_NAMES = 1.0  # seconds
 
 
 def awaiting_motions(owners: Mapping[str, str]) -> Collection[str]:
@@ -80,7 +80,7 @@ class Names:
         self._heard.append((stamp, names))
 
     def put_on(self, stamp: float, events: Iterable[Gesture]) -> list[Gesture]:
-        earlier = (names for at, names in reversed(self._heard) if 0 < stamp - at <= _STALE_NAMES)
+        earlier = (names for at, names in reversed(self._heard) if 0 < stamp - at <= STALL)
         return named(events, next(earlier, {}))
 
 

@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from depth_recognition.recordings.archives import written_atomically
+from depth_recognition.recordings.outputs import PICTURE, check_output
+
 _RANKS = 20
 
 
@@ -51,6 +54,8 @@ def plot_cmc(curves: Mapping[str, Sequence[float]], path: Path) -> None:
 
 
 def _save(figure: Any, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    known = path.suffix[1:].lower() in figure.canvas.get_supported_filetypes()
-    figure.savefig(path, dpi=130, format=None if known else "png")
+    check_output(path, PICTURE)
+    ending = path.suffix[1:].lower()
+    with written_atomically(path) as file:
+        known = ending in figure.canvas.get_supported_filetypes()
+        figure.savefig(file, dpi=130, format=ending if known else "png")

@@ -161,7 +161,7 @@ def test_learned_visits_never_displace_an_enrolment(tmp_path):
     for visit in range(10):
         gallery.add(TINY, [Visit("Ann", evidence(1, precision=visit + 1.0), learned=True)])
     gallery.add(TINY, [Visit("Forgotten", evidence(2), learned=True)])
-    assert gallery.read().entries() == [("Ann", 1, MOST_LEARNED, [SHAPE])]
+    assert gallery.read().entries() == [("Ann", 1, MOST_LEARNED, [SHAPE], False)]
     np.testing.assert_array_equal(gallery.read().visits[0].evidence[SHAPE], evidence(1)[SHAPE])
 
 

@@ -87,6 +87,14 @@ def test_a_name_is_withheld_after_an_occlusion(room, returner, name):
     assert room.story(1)[2:] == ([] if name else [("corrected", "")])
 
 
+@pytest.mark.parametrize("stall", [0.7, 1.2])
+def test_someone_who_steps_in_during_a_stall_gets_no_name(room, stall):
+    room.show(2, body(ANN, 1))
+    room.stamp += stall
+    assert room.show(0, body(STRANGER, 1)) == {1: ""}
+    assert room.show(3, body(STRANGER, 1)) == {1: ""}
+
+
 def test_a_silent_swap_is_noticed(room):
     room.show(20, body(ANN, 1))
     assert room.show(1.5, body(STRANGER, 1)) == {1: ""}
@@ -116,12 +124,14 @@ def test_enrolment_says_what_is_missing_and_then_names(room):
     with pytest.raises(InputError, match="being enrolled"):
         room.stage.enrol("Di")
     room.show(1, body(STRANGER, 1), body(BOB, 2, 1.5))
-    assert "several people" in enrolment.message
+    assert enrolment.message.endswith("give a track id: 1, 2")
     room.show(1, body(STRANGER, 1))
     assert "body_front" not in enrolment.missing
     assert "look at the camera" in enrolment.message
     assert room.show(2, body(STRANGER, 1)) == {1: "Cy"}
     assert enrolment.success
+    assert "is weak" in enrolment.message  # these stand-ins have no face
+    assert [one.weak for one in room.stage.registry.contents.entries()] == [False, False, True]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 
 from depth_recognition import drawing
 from depth_recognition.cli.reports import TOPICS, Record, topic_lines
-from depth_recognition.cli.terminal import check_output, progress, reading, say
+from depth_recognition.cli.terminal import progress, reading, say
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.gesture import ACTION, MOTION, TASKS
 from depth_recognition.gestures.model_set import ModelSettings
@@ -47,7 +47,6 @@ def run(options: Namespace) -> None:
         identity=Reidentifier(registry, IdentitySettings(skeleton_source=options.skeleton_source)),
     )
     recording = open_recording(options.recording, reading(options))
-    check_output(options.video)
     with ExitStack() as stack:
         video = (
             options.video

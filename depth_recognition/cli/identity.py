@@ -4,16 +4,19 @@ from argparse import Namespace
 from pathlib import Path
 
 from depth_recognition import plots
-from depth_recognition.cli.terminal import check_output, progress, reading, say, warn
+from depth_recognition.cli.terminal import progress, reading, say, warn
 from depth_recognition.errors import InputError
 from depth_recognition.identity import identifier
+from depth_recognition.identity.contents import Contents
 from depth_recognition.identity.evidence import BONES, PAPER, is_paper, kind_of
 from depth_recognition.identity.gallery import Gallery
 from depth_recognition.identity.identifier import Example, Identifier
 from depth_recognition.identity.joint_fitting import LEAST_PEOPLE
 from depth_recognition.identity.model import TASK, IdentityModel
 from depth_recognition.identity.recorded import SightingReader
+from depth_recognition.identity.roster import check_newcomers
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
+from depth_recognition.recordings.outputs import PICTURE, check_output
 from depth_recognition.training.evaluation import splits
 from depth_recognition.user_data import checked_name
 
@@ -31,6 +34,7 @@ def train(options: Namespace) -> None:
             f"no face or body was found for {', '.join(sorted(unseen))}; "
             "look at a recording with `depth-recognition run --video`, and check its intrinsics"
         )
+    check_newcomers(Contents(model, before.visits), contents.visits)
     gallery.add(model, contents.visits)
     if crowded := sorted({one.label for one in examples if one.sighting.others}):
         warn(f"recordings of {', '.join(crowded)} show several people; the nearest was enrolled")
@@ -61,7 +65,8 @@ def predict(options: Namespace) -> None:
 
 
 def evaluate(options: Namespace) -> None:
-    check_output(options.output)
+    if options.output:
+        check_output(options.output, PICTURE)
     groups = {one.group for one in labelled_recordings(options.data)}
     if options.model:
         known, result = _identifier(options.model), identifier.Evaluation()

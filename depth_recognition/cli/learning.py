@@ -7,7 +7,7 @@ import numpy as np
 
 from depth_recognition import plots
 from depth_recognition.cli.reports import confusion_table, event_table
-from depth_recognition.cli.terminal import check_output, progress, reading, say, warn
+from depth_recognition.cli.terminal import progress, reading, say, warn
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE
 from depth_recognition.gestures.model_set import ModelSettings
@@ -15,13 +15,14 @@ from depth_recognition.gestures.movements.vocabulary import STOP
 from depth_recognition.gestures.recognizer import GestureSettings
 from depth_recognition.recordings.marks import Marked
 from depth_recognition.recordings.opening import labelled_recordings
+from depth_recognition.recordings.outputs import PICTURE, check_output, model_kind
 from depth_recognition.training import evaluation, streams
 from depth_recognition.training.examples import marked_for, opened_for, read_examples
 from depth_recognition.training.tasks import TASKS, Lesson, Model, Task, load_model
 
 
 def train(options: Namespace) -> None:
-    check_output(options.output)
+    check_output(options.output, model_kind(options.task))
     task = TASKS[options.task](_lesson(options))
     examples = read_examples(task, options.data, reading(options), progress, options.labels)
     model = task.train(examples, progress)
@@ -64,7 +65,8 @@ def predict(options: Namespace) -> None:
 
 
 def evaluate(options: Namespace) -> None:
-    check_output(options.output)
+    if options.output:
+        check_output(options.output, PICTURE)
     name, model = _model(options.model) if options.model else (options.task, None)
     if name != options.task:
         raise InputError(f"{options.model} is a model for {name}; give one for {options.task}")

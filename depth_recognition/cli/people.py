@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def people(options: Namespace) -> None:
     from depth_recognition.cli.terminal import say
+    from depth_recognition.identity.contents import WEAK
     from depth_recognition.identity.gallery import Gallery
 
     verb = "enrol" if options.verb == "enroll" else options.verb or "list"
@@ -62,13 +63,14 @@ def people(options: Namespace) -> None:
         entries = store.entries() if remote else local.read().entries()
         for one in entries:
             text = f"{one.name}: {one.enrolments} enrolled and {one.learned} learned visits"
-            say(options, one._asdict(), f"{text}; {', '.join(one.cues)}")
+            say(options, one._asdict(), f"{text}; {', '.join(one.cues)}" + f"; {WEAK}" * one.weak)
         if not entries and not options.json:
             print("nobody is enrolled; see `depth-recognition people enrol --help`")
     elif verb == "enrol":
         goal = {"name": name, "track_id": options.track, "seconds": options.seconds}
         result = store.client.pursue("Enrol", "enrol", _Hints(), **goal)
-        say(options, {"enrolled": name, "missing": list(result.missing)}, result.message)
+        record = {"enrolled": name, "missing": list(result.missing)}
+        say(options, record | {"weak": "face_front" in result.missing}, result.message)
     elif verb == "rename":
         store.rename(name, new_name := checked_name(options.new_name))
         say(options, {"renamed": name, "to": new_name}, f"renamed {name} to {new_name}")
@@ -105,7 +107,9 @@ class _Remote:
         from depth_recognition.identity.gallery import Entry
 
         people = self.client.call("ListPeople", "list_people").people
-        return [Entry(one.name, one.enrolments, one.learned, list(one.cues)) for one in people]
+        return [
+            Entry(one.name, one.enrolments, one.learned, list(one.cues), one.weak) for one in people
+        ]
 
     def rename(self, name: str, new_name: str) -> None:
         self.client.call("RenamePerson", "rename_person", name=name, new_name=new_name)

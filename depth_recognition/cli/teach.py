@@ -53,6 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def teach(options: Namespace) -> None:
+    from depth_recognition.gestures.user_labels import UserLabels
+
+    UserLabels().tidy()
     if options.label is not None:
         _show(options)
     elif options.remove is not None:
@@ -83,23 +86,27 @@ def _show(options: Namespace) -> None:
 
 
 def _remove(options: Namespace, label: str) -> None:
-    from depth_recognition.cli.terminal import say
+    from depth_recognition.cli.terminal import say, warn
 
     if options.namespace:
-        _teacher(options).call("RemoveLabel", "remove_label", label=label)
+        warning = _teacher(options).call("RemoveLabel", "remove_label", label=label).message
     else:
         from depth_recognition.training.live.learner import remove
 
-        remove(label)
+        warning = remove(label)
+    if warning:
+        warn(warning)
     say(options, {"removed": label}, f"removed {label}")
 
 
 def _retrain(options: Namespace) -> None:
     if options.namespace:
         raise InputError("--retrain works on this machine's data folder; leave out --namespace")
+    from depth_recognition.cli.terminal import warn
     from depth_recognition.training.live.learner import retrain
 
-    retrain()
+    if warning := retrain():
+        warn(warning)
 
 
 def _list(options: Namespace) -> None:

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.gesture import TASKS
 from depth_recognition.models.files import ModelFile
+from depth_recognition.recordings.archives import clear_fragments
 from depth_recognition.user_data import checked_name, data_folder
 
 _UNSAFE = re.compile(r"^[._]|[/%]")  # in a folder's name
@@ -43,13 +44,27 @@ class UserLabels:
         return [(task, stat.st_ino, stat.st_mtime_ns) for task, stat in stats.items()]
 
     def headers(self) -> dict[str, dict]:
-        try:
-            return {
-                task: ModelFile.load(path, task, arrays=False).header
-                for task, path in self.model_paths().items()
-            }
-        except InputError as error:
-            raise to_retrain(error) from None
+        """Of the models that can be read; `damage` names the others."""
+        return self._read_headers()[0]
+
+    def damage(self) -> list[str]:
+        return self._read_headers()[1]
+
+    def _read_headers(self) -> tuple[dict[str, dict], list[str]]:
+        headers, damage = {}, []
+        for task, path in self.model_paths().items():
+            try:
+                headers[task] = ModelFile.load(path, task, arrays=False).header
+            except InputError as error:
+                damage.append(str(to_retrain(error)))
+        return headers, damage
+
+    def tidy(self) -> None:
+        """Clear the unfinished clips and models that a kill left."""
+        clear_fragments(self.folder)
+        for task in TASKS:
+            for folder in self.folder.glob(f"{task}/[!.]*/"):
+                clear_fragments(folder)
 
     def label_folder(self, task: str, label: str) -> Path:
         name = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", checked_name(label))

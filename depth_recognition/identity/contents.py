@@ -9,14 +9,23 @@ from depth_recognition.identity.evidence import Evidence
 from depth_recognition.identity.model import IdentityModel
 
 MOST_LEARNED = 4
+WEAK = (
+    "the enrolment is weak, since the face was not seen from the front, and may often not be"
+    " recognised; to redo it, run `people forget`, then `people enrol` with the face uncovered,"
+    " about a metre from the camera"
+)
 
 
 class Visit(NamedTuple):
-    """`learned` visits came from sure matches; the others are enrolments."""
+    """`learned` visits came from sure matches; the others are enrolments.
+
+    A `weak` enrolment never had a clear look at the face from the front.
+    """
 
     name: str
     evidence: Evidence
     learned: bool = False
+    weak: bool = False
 
 
 class Entry(NamedTuple):
@@ -26,6 +35,7 @@ class Entry(NamedTuple):
     enrolments: int
     learned: int
     cues: list[str]
+    weak: bool  # as all their enrolments are
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +56,7 @@ class Contents:
                 sum(not visit.learned for visit in visits),
                 sum(visit.learned for visit in visits),
                 sorted({cue.partition("/")[0] for visit in visits for cue in visit.evidence}),
+                all(visit.weak for visit in visits if not visit.learned),
             )
             for name, visits in self.by_name().items()
         ]

@@ -4,14 +4,16 @@ import math
 
 import numpy as np
 
+from depth_recognition.sensing.stamps import STALL
+
 _TOUCHING, _OVERLAPPING, _CLOSE_BEHIND, _PARTED = 0.45, 0.35, 1.2, 0.1  # metres
-_HIDDEN, _STALLED = 0.25, 1.5  # seconds
+_HIDDEN = 0.25  # seconds
 _JUMP, _FASTEST = 0.4, 2.5  # metres, and metres a second
 
 
 def was_lost(unseen: float, moved: float, missed_frames: bool) -> bool:
     """After `unseen` seconds. A pause in the whole stream may last longer than an occlusion."""
-    return unseen > (_HIDDEN if missed_frames else _STALLED) or moved > _JUMP + _FASTEST * unseen
+    return unseen > (_HIDDEN if missed_frames else STALL) or moved > _JUMP + _FASTEST * unseen
 
 
 def entangled(own: np.ndarray, other: np.ndarray, already: bool) -> bool:

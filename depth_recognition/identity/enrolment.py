@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from depth_recognition.errors import InputError
+from depth_recognition.identity.contents import WEAK
 from depth_recognition.identity.evidence import FACE, SHAPE, Evidence, Look
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher
 from depth_recognition.identity.registry import Registry
@@ -70,12 +71,13 @@ class Enrolment:
         self._start = stamp if math.isnan(self._start) else self._start
         if self.track_id == NO_TRACK and len(in_view) == 1:
             self.track_id = in_view[0]
+        tracks = ", ".join(map(str, sorted(in_view))) or "none"
         if self.track_id in in_view and self.missing:
             self.message = HINTS[self.missing[0]]
         elif self.track_id != NO_TRACK:
-            self.message = f"track {self.track_id} is not in view"
+            self.message = f"track {self.track_id} is not in view (tracks in view: {tracks})"
         elif in_view:
-            self.message = "several people are in view; leave one, or give a track id"
+            self.message = f"several people are in view; leave one, or give a track id: {tracks}"
         if not self.missing or stamp - self._start >= self._seconds:
             self.conclude()
 
@@ -92,13 +94,15 @@ class Enrolment:
         elif not self._is_enough(evidence):
             self.fail(f"too little was seen: {self.message}")
         else:
+            weak = "face_front" in self.missing
             try:
-                self._registry.enrol(self.name, evidence)
+                self._registry.enrol(self.name, evidence, weak)
             except InputError as error:
                 self.fail(str(error))
                 return
             lacking = f", without {', '.join(self.missing)}" if self.missing else ""
-            self.done, self.success, self.message = True, True, f"enrolled {self.name}{lacking}"
+            self.done = self.success = True
+            self.message = f"enrolled {self.name}{lacking}" + (f"; {WEAK}" if weak else "")
 
     def fail(self, reason: str) -> None:
         self.done, self.message = True, f"{self.name} was not enrolled; {reason}"

@@ -17,10 +17,13 @@ from depth_recognition.identity.gallery_file import (
     unpacked,
 )
 from depth_recognition.identity.model import IdentityModel
+from depth_recognition.identity.roster import check_newcomers
 from depth_recognition.user_data import checked_name, data_folder
 
 __all__ = ["Entry", "Gallery", "Visit", "default_path", "is_gallery", "split_off_gallery"]
 _BASE = "base"
+# It is optional, so a gallery that has it is still of schema 1.
+_WEAK_TABLE = "CREATE TABLE IF NOT EXISTS weak (digest BLOB PRIMARY KEY)"
 
 
 def default_path() -> Path:
@@ -64,20 +67,24 @@ class Gallery(GalleryFile):
             return Contents(IdentityModel.shipped())
         with self.transaction("DEFERRED", check) as database:
             model, visits, known = self._read_model(database), [], {}
+            weak = _weak_digests(database)
             rows = database.execute("SELECT id, name, learned, digest FROM visits")
             for row, name, learned, digest in sorted(rows):
                 known[digest] = self._evidence.get(digest) or _read_evidence(database, row)
-                visits.append(Visit(name, known[digest], bool(learned)))
+                visits.append(Visit(name, known[digest], bool(learned), digest in weak))
         self._evidence = known
         return Contents(model, visits)
 
     def add(self, model: IdentityModel, visits: Iterable[Visit]) -> None:
         """All of them or none. A visit that is there already is not added twice."""
-        rows = [(checked_name(v.name), v.learned, *packed(v.evidence)) for v in visits]
+        rows = [((checked_name(v.name), v.learned, *packed(v.evidence)), v.weak) for v in visits]
         self.create()
         with self.transaction() as database:
             self._keep_model(database, model)
-            for row in rows:
+            for row, weak in rows:
+                if weak:
+                    database.execute(_WEAK_TABLE)
+                    database.execute("INSERT OR IGNORE INTO weak VALUES (?)", (row[2],))
                 if not row[1] or self._knows(database, row[0]):  # they may have been forgotten
                     database.execute("INSERT OR IGNORE INTO visits VALUES (NULL, ?, ?, ?, ?)", row)
                     database.execute(
@@ -100,12 +107,14 @@ class Gallery(GalleryFile):
         with self.required().transaction() as database:
             self._require(database, name)
             database.execute("DELETE FROM visits WHERE name = ?", (name,))
+            if _weak_digests(database):
+                database.execute("DELETE FROM weak WHERE digest NOT IN (SELECT digest FROM visits)")
         self.compact()
 
     def copy_to(self, other: Gallery, names: Sequence[str] = ()) -> list[str]:
-        """Add some or all people to another gallery, unless a name there is someone else's."""
-        contents = self.required().read()
-        ours, theirs = contents.by_name(), other.read().by_name()
+        """Add some or all people to another gallery, unless a name or a face there clashes."""
+        contents, target = self.required().read(), other.read()
+        ours, theirs = contents.by_name(), target.by_name()
         chosen = [checked_name(name) for name in names] or list(ours)
         for name in chosen:
             if name not in ours:
@@ -116,7 +125,10 @@ class Gallery(GalleryFile):
                     f"{other.path} has another enrolment of {name!r}, who may be someone else; "
                     "rename or forget one of the two first"
                 )
-        other.add(contents.model, [visit for name in chosen for visit in ours[name]])
+        visits = [visit for name in chosen for visit in ours[name]]
+        if digest_of(target.model.base) == digest_of(contents.model.base):  # or `add` refuses
+            check_newcomers(target, visits)
+        other.add(contents.model, visits)
         return chosen
 
     def _read_model(self, database: sqlite3.Connection) -> IdentityModel:
@@ -162,6 +174,12 @@ class Gallery(GalleryFile):
 def _read_evidence(database: sqlite3.Connection, row: int) -> Evidence:
     (blob,) = database.execute("SELECT arrays FROM visits WHERE id = ?", (row,)).fetchone()
     return unpacked(blob)
+
+
+def _weak_digests(database: sqlite3.Connection) -> set[bytes]:
+    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'weak'").fetchone():
+        return set()
+    return {digest for (digest,) in database.execute("SELECT digest FROM weak")}
 
 
 def _model_digests(database: sqlite3.Connection) -> dict[str, bytes]:

@@ -43,7 +43,7 @@ class GalleryFile:
         """Changes whenever the file does, and is cheap to ask for."""
         try:
             status = self.path.stat()
-            return status.st_ino, status.st_mtime_ns, _header(self.path)
+            return status.st_ino, status.st_ctime_ns, _header(self.path)
         except OSError:
             return ()
 

@@ -10,8 +10,9 @@ from depth_recognition.errors import InputError
 from depth_recognition.identity.contents import MOST_LEARNED, Contents, Visit
 from depth_recognition.identity.evidence import Evidence, is_paper
 from depth_recognition.identity.gallery import Gallery
-from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher
-from depth_recognition.identity.roster import Roster
+from depth_recognition.identity.matching import Matcher
+from depth_recognition.identity.model import IdentityModel
+from depth_recognition.identity.roster import Roster, check_newcomers
 from depth_recognition.identity.strangers import Strangers
 from depth_recognition.settings import Settings, setting
 from depth_recognition.user_data import checked_name
@@ -29,15 +30,19 @@ class GallerySettings(Settings):
 
 
 class Registry:
-    """One for each process, shared by its cameras. Of several on a gallery, the first owns it."""
+    """One for each process, shared by its cameras. Of several on a gallery, the first owns it.
 
-    def __init__(self, settings: GallerySettings | None = None) -> None:
+    If `tolerant`, a gallery that cannot be read counts as empty, and `damage` says why.
+    """
+
+    def __init__(self, settings: GallerySettings | None = None, tolerant: bool = False) -> None:
+        self._tolerant, self.damage = tolerant, ""
         self.settings = settings or GallerySettings()
         self.gallery = Gallery(self.settings.gallery)
         if self.settings.gallery and self.settings.read_only:
             self.gallery.required()
         self._revision = self.gallery.revision()
-        self.contents = self.gallery.read()
+        self.contents = self._read()
         self.model = self.contents.model
         self.strangers = Strangers(self.model, self.settings.max_strangers)
         self._everything = self._enrolments = Roster(Contents(self.model))
@@ -75,17 +80,25 @@ class Registry:
         """Follow what the `people` command or the gallery's owner has changed."""
         if (revision := self.gallery.revision()) != self._revision:
             self._revision = revision
-            self._use(self.gallery.read())
+            self._use(self._read())
 
-    def enrol(self, name: str, evidence: Evidence) -> None:
+    def _read(self) -> Contents:
+        self.damage = ""
+        try:
+            return self.gallery.read()
+        except InputError as error:
+            if not self._tolerant:
+                raise
+            self.damage = f"nobody can be named: {error}"
+            return Contents(IdentityModel.shipped())
+
+    def enrol(self, name: str, evidence: Evidence, weak: bool = False) -> None:
         self.check_enrolment(name := checked_name(name))
-        known, confidence = self.enrolled.best(evidence)
-        if known != name and confidence >= NAMING_CONFIDENCE:
-            raise InputError(f"this looks like {known!r}; rename or forget them first")
+        check_newcomers(self.contents, [visit := Visit(name, evidence, weak=weak)])
         odds = dict(zip(self.enrolled.keys, self.enrolled.log_odds(evidence), strict=True))
         if odds.get(name, 0) < _SOMEONE_ELSE:
             raise InputError(f"this is not the {name!r} who is enrolled; choose another name")
-        self.gallery.add(self.model, [Visit(name, evidence)])
+        self.gallery.add(self.model, [visit])
         self._follow_own_change()
 
     def check_enrolment(self, name: str) -> None:
@@ -125,7 +138,7 @@ class Registry:
         self._use(self.gallery.read(check=False))
 
     def _check_owner(self) -> None:
-        if refusal := self.refusal():
+        if refusal := self.damage or self.refusal():
             raise InputError(refusal)
 
     def _use(self, contents: Contents) -> None:

@@ -2,15 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from depth_recognition.errors import InputError
 from depth_recognition.identity.contents import Contents, Visit
 from depth_recognition.identity.evidence import Evidence, combined, without_paper
-from depth_recognition.identity.matching import Matcher
+from depth_recognition.identity.gallery_file import digest_of
+from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher
 
 
 def matcher_of(contents: Contents) -> Matcher[str]:
     return Roster(contents).matcher
+
+
+def check_newcomers(contents: Contents, visits: Iterable[Visit]) -> None:
+    """One face under two names would get neither, and outlast the forgetting of one."""
+    if not contents.visits:
+        return
+    matcher = matcher_of(contents)
+    owners = {digest_of(visit.evidence): visit.name for visit in contents.visits}
+    for visit in visits:
+        likeliest, confidence = matcher.best(without_paper(visit.evidence))
+        known = owners.get(digest_of(visit.evidence))
+        known = known or (likeliest if confidence >= NAMING_CONFIDENCE else None)
+        if known not in (None, visit.name):
+            raise InputError(
+                f"{visit.name!r} looks like {known!r}, who is enrolled already; rename or forget"
+                f" {known!r} first"
+            )
 
 
 class Roster:

@@ -16,9 +16,9 @@ from depth_recognition.recordings.archives import (
     read_member,
     written_atomically,
 )
+from depth_recognition.recordings.outputs import LONGEST_HEADER, check_output, model_kind
 
 FORMAT_VERSION = 1
-_LONGEST_HEADER = 1 << 22
 SHIPPED = Path(__file__).parent / "shipped"
 
 
@@ -33,6 +33,7 @@ class ModelFile:
     def save(self, path: Path) -> None:
         header = {"format_version": FORMAT_VERSION, "task": self.task, **self.header}
         arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+        check_output(path, model_kind(self.task))
         with written_atomically(path) as file:
             np.savez_compressed(file, **arrays, **self.arrays)
 
@@ -50,7 +51,7 @@ class ModelFile:
                 raise InputError(f"{path} is not a model; {remedy}")
             if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
                 raise InputError(f"{path} unpacks to more than the limit of 1 GiB; {remedy}")
-            header = dict(json.loads(read_member(archive, "header", _LONGEST_HEADER).tobytes()))
+            header = dict(json.loads(read_member(archive, "header", LONGEST_HEADER).tobytes()))
             version, found = header.pop("format_version"), str(header.pop("task"))
             if version > FORMAT_VERSION:
                 raise InputError(

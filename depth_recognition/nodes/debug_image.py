@@ -9,7 +9,7 @@ from depth_recognition.errors import InputError
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.nodes.depth_input import DepthInput
 from depth_recognition.nodes.matched import Stamped
-from depth_recognition.nodes.messages.events import read_gesture, read_titles
+from depth_recognition.nodes.messages.events import read_gesture, read_names
 from depth_recognition.nodes.messages.skeletons import read_skeleton
 from depth_recognition.nodes.scene import Scene
 from depth_recognition.nodes.stage import StageNode
@@ -56,7 +56,7 @@ class DebugImage:
                 for one in poses
             ],
             "".join(str(read_gesture(one)) for one in scene.events(header)[-1:]),
-            read_titles(scene.at("people", header)),
+            read_names(scene.at("people", header)),
         )
         image = CvBridge().cv2_to_imgmsg(picture, "bgr8")
         image.header = header

@@ -11,9 +11,9 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 import depth_recognition.msg as msg
-from depth_recognition.drawing import ACCEPTED_COLOUR, UNKNOWN_COLOUR, track_colour
+from depth_recognition.drawing import ACCEPTED_COLOUR, UNKNOWN_COLOUR, track_colour, track_title
 from depth_recognition.nodes.messages.basics import point_message, transform_message
-from depth_recognition.nodes.messages.events import read_titles
+from depth_recognition.nodes.messages.events import read_names
 from depth_recognition.nodes.messages.skeletons import read_skeleton
 from depth_recognition.nodes.scene import Scene
 from depth_recognition.nodes.stage import StageNode
@@ -56,7 +56,7 @@ class Markers:
             place = point_message(below - lift * camera.down)
             add(group, Marker.TEXT_VIEW_FACING, 0.1, colour, text=text).pose.position = place
 
-        titles = read_titles(scene.at("people", header))
+        names = read_names(scene.at("people", header))
         for skeleton in map(read_skeleton, message.skeletons):
             ends, colour = skeleton.joints[np.array(BONES)], track_colour(skeleton.track_id)
             if len(ends := ends[np.isfinite(ends).all(axis=(1, 2))].reshape(-1, 3)):
@@ -69,7 +69,7 @@ class Markers:
                 )
                 write(
                     "names",
-                    titles.get(skeleton.track_id) or str(skeleton.track_id),
+                    track_title(skeleton.track_id, names),
                     colour,
                     ends[0],
                     0.25,

@@ -64,6 +64,8 @@ class TeachingServer:
         self._node, self._models = node, node.read_settings(ModelSettings)
         self._read_only = node.read_settings(TeachingSettings).read_only
         self._job: _Job | None = None
+        if not self._read_only:
+            UserLabels().tidy()
         group = ReentrantCallbackGroup()
         self._action = ActionServer(
             node,
@@ -161,10 +163,10 @@ class TeachingServer:
     ) -> RemoveLabel.Response:
         try:
             (job := self._begin()).call("remove", request.label)
-            response.message, _ = await job.ended
+            problem, warning = await job.ended
         except InputError as error:
-            response.message = str(error)
-        response.success = not response.message
+            problem, warning = str(error), ""
+        response.success, response.message = not problem, problem or warning
         return response
 
 

@@ -1,11 +1,12 @@
 """Reading and writing zips of arrays, which both clips and models are."""
 
+import fcntl
 import math
 import os
 import uuid
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, BinaryIO
 
@@ -54,14 +55,42 @@ def read_member(archive: zipfile.ZipFile, name: str, most: int = MOST_BYTES) -> 
 
 @contextmanager
 def written_atomically(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
+    """A file that takes the place of `path` only once it is whole.
+
+    It has no name until then, so a kill leaves nothing. Where the file system cannot do that, the
+    next writer in that folder clears what a kill left.
+    """
+    with partial_beside(path, named=False) as (file, _):
+        yield file
+
+
+@contextmanager
+def partial_beside(path: Path, named: bool = True) -> Iterator[tuple[BinaryIO, Path]]:
+    """As `written_atomically`, with a path for libraries that must open the file themselves."""
+    ending, path = path.suffix if named else "", path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    clear_fragments(path.parent)
+    partial, nameless = path.with_name(f".{uuid.uuid4().hex}.part{ending}"), None
+    if not named:
+        with suppress(AttributeError, OSError):
+            nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
     try:
-        with partial.open("wb") as file:
-            yield file
+        with open(partial if nameless is None else nameless, "wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)  # tells `clear_fragments` that its writer is alive
+            yield file, partial
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+            if nameless is not None:
+                # Given a descriptor, Python calls linkat, which follows the link in /proc.
+                os.link(f"/proc/self/fd/{nameless}", partial, src_dir_fd=nameless)
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def clear_fragments(folder: Path) -> None:
+    """Delete the unfinished files of writers that have died."""
+    for partial in folder.glob(f".{'[0-9a-f]' * 32}.part*"):
+        with suppress(OSError), partial.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            partial.unlink()

@@ -14,6 +14,7 @@ from depth_recognition.recordings.archives import (
     read_member,
     written_atomically,
 )
+from depth_recognition.recordings.outputs import CLIP, check_output
 from depth_recognition.recordings.recording import Moment, ReadSettings, Recording
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics, check_image_size
 from depth_recognition.sensing.skeleton import Skeleton
@@ -97,6 +98,7 @@ class Clip(Recording):
 def write_clip(path: Path, frames: Sequence[DepthFrame], **extra: Any) -> None:
     """`extra` may hold `joints` and `joint_names`; readers ignore other arrays."""
     camera = frames[0].intrinsics
+    check_output(path, CLIP)
     with written_atomically(path) as file:
         np.savez_compressed(
             file,

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 LONGEST_GAP = 2.0  # seconds between two frames of one stream
+STALL = 0.6  # seconds without frames in which one person might take the place of another
 _QUICK_FRAME, _SEARCH_PERIOD = 0.045, 0.085  # seconds
 _GRACE, _IDLE_PERIOD = 0.45, 0.22
 

@@ -14,7 +14,6 @@ from depth_recognition.nodes.messages.basics import (
 )
 from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.stamps import join_stamp
-from depth_recognition.user_data import title_of
 
 
 def gesture_message(header: Header, gesture: Gesture) -> msg.Gesture:
@@ -57,5 +56,5 @@ def _located(result: Any) -> dict:
     return vars(result) | {"position": point_message(result.position)}
 
 
-def read_titles(message: msg.People) -> dict[int, str]:
-    return {one.track_id: title_of(one) for one in message.people}
+def read_names(message: msg.People) -> dict[int, str]:
+    return {one.track_id: one.person for one in message.people}

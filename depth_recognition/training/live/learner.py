@@ -41,6 +41,7 @@ class Shelf:
         self._reader: Task = TASKS[task](Lesson(extend=task == ACTION))
         self._read: dict[Path, list[Any]] = {}
         self._unnoted: set[Path] = set()
+        self.warnings: list[str] = []
 
     def describe(self, moments: Sequence[Moment], either_hand: bool) -> list[Any]:
         reader, mirrors = self._reader, either_hand and self.task != POSE
@@ -52,20 +53,23 @@ class Shelf:
             ]
         return contents
 
-    def examples(self, without: str = "") -> list[Example]:
-        clips = [
-            (label, path)
+    def examples(self) -> list[Example]:
+        return [
+            Example(label, "", one)
             for label, paths in self.labels.clips(self.task).items()
             for path in paths
-            if label != without
+            for one in self._contents(path)
         ]
-        return [Example(label, "", one) for label, path in clips for one in self._contents(path)]
 
     def _contents(self, clip: Path) -> list[Any]:
         if clip not in self._read:
             if (contents := read_notes(self.task, clip)) is None:
-                contents = self.describe(list(open_recording(clip)), _either_hand(clip))
-                self._unnoted.add(clip)
+                try:
+                    contents = self.describe(list(open_recording(clip)), _either_hand(clip))
+                    self._unnoted.add(clip)
+                except (InputError, OSError):
+                    contents = []
+                    self.warnings.append(f"the take {clip} is damaged and was left out; delete it")
             self._read[clip] = contents
         return self._read[clip]
 
@@ -83,10 +87,10 @@ class Shelf:
 
     def install(self, model: Model | None) -> None:
         path = self.labels.model_path(self.task)
+        if not model or self.task not in self.labels.headers():
+            path.unlink(missing_ok=True)
         if model:
             model.save(path)
-        else:
-            path.unlink(missing_ok=True)
         with suppress(OSError):  # notes only save time
             while self._unnoted:
                 write_notes(self.task, clip := self._unnoted.pop(), self._read[clip])
@@ -97,6 +101,7 @@ class Shelf:
         self.labels.folder.mkdir(0o700, exist_ok=True)
         with (self.labels.folder / f".{self.task}.lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
+            self.labels.tidy()
             yield
 
 
@@ -105,21 +110,35 @@ def _either_hand(clip: Path) -> bool:
         return "either_hand.npy" in archive.namelist() and bool(read_member(archive, "either_hand"))
 
 
-def retrain() -> None:
+def retrain() -> str:
+    """Returns a warning, if there is one."""
+    warnings = []
     for task in TASKS:
         with (shelf := Shelf(task)).locked():
             shelf.install(shelf.train(shelf.examples()))
+        warnings += shelf.warnings
+    return ". ".join(warnings)
 
 
-def remove(label: str) -> None:
-    label, labels = checked_name(label), UserLabels()
+def remove(label: str) -> str:
+    """It deletes before it writes, so it works on a full disk. Returns a warning, if any."""
+    label, labels, warnings = checked_name(label), UserLabels(), []
     if not (tasks := [entry.task for entry in labels.entries() if entry.label == label]):
         raise InputError(f"{label!r} was not taught live; see `depth-recognition teach --list`")
     for task in tasks:
         with (shelf := Shelf(task)).locked():
-            shelf.install(shelf.train(shelf.examples(without=label)))
             for folder in {clip.parent for clip in labels.clips(task).get(label, ())}:
                 shutil.rmtree(folder)
+            try:
+                shelf.install(shelf.train(shelf.examples()))
+            except (InputError, OSError) as error:
+                shelf.install(None)  # the old model would go on reporting the label
+                shelf.warnings.append(
+                    f"the takes of the other {task}s are kept, but could not be learned ({error});"
+                    " mend that, then run `depth-recognition teach --retrain`"
+                )
+        warnings += shelf.warnings
+    return ". ".join(warnings)
 
 
 class Learner:
@@ -169,12 +188,12 @@ class Learner:
             for label, share in self._taken_for.items()
             if share >= _TOO_ALIKE * len(self._takes)
         ]
-        if not alike:
-            return ""
-        return (
-            f"{request.label} is too like {' and '.join(sorted(alike))}, and either may be reported"
-            " for the other; remove it and teach something more distinct"
-        )
+        if alike:
+            shelf.warnings.append(
+                f"{request.label} is too like {' and '.join(sorted(alike))}, and either may be"
+                " reported for the other; remove it and teach something more distinct"
+            )
+        return ". ".join(shelf.warnings)
 
     def _clips(self) -> dict[str, list[Path]]:
         return self._shelf.labels.clips(self._request.task)
@@ -200,8 +219,8 @@ class Learner:
     def _rivals(self) -> list[Task]:
         """The models that are running now, and might answer to the same movement."""
         tasks = [POSE] if self._request.task == POSE else [MOTION, ACTION]
-        user = self._shelf.labels.model_paths()
+        labels = self._shelf.labels
         paths = [(task, getattr(self._models, f"{task}_model")) for task in tasks]
-        paths += [(task, user[task]) for task in tasks if task in user]
+        paths += [(task, labels.model_path(task)) for task in labels.headers() if task in tasks]
         models = [(task, open_model(task, path)) for task, path in paths]
         return [TASKS[task](Lesson(), model) for task, model in models if model.labels]

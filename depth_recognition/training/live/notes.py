@@ -24,6 +24,7 @@ def write_notes(task: str, clip: Path, contents: list[Any]) -> None:
     parts = [[hand.patch] for hand in contents] if task == POSE else _trace_parts(contents)
     arrays = {f"{n}.{m}": array for n, part in enumerate(parts) for m, array in enumerate(part)}
     header = {"basis": _basis(clip), "sizes": list(map(len, parts))}
+    _beside(clip).unlink(missing_ok=True)  # they may be damaged
     ModelFile(_KIND, header, arrays).save(_beside(clip))
 
 

@@ -24,7 +24,11 @@ class Worker:
         line = [sys.executable, "-m", __name__]
         paths = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
         self._process = subprocess.Popen(
-            line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | paths
+            line,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | paths,
+            start_new_session=True,  # out of the reach of Ctrl-C, which its parent handles
         )
         self._calls: SimpleQueue[tuple[Future, str, tuple] | None] = SimpleQueue()
         Thread(target=self._converse, daemon=True).start()  # it must not hold up Ctrl-C
