@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from depth_recognition.bodies.crops import bodies_in
+from depth_recognition.bodies.masks import person_masks
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
 from depth_recognition.drawing import overlay
 from depth_recognition.errors import InputError
@@ -24,6 +26,7 @@ from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
 from depth_recognition.identity.reidentifier import IdentityEvent, Presence, Reidentifier
 from depth_recognition.recordings.recording import Moment
+from depth_recognition.sensing.floor import Floor
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.skeleton import Skeleton
 
@@ -41,6 +44,12 @@ class Result:
     actions: list[Gesture] = field(default_factory=list)
     identity_events: list[IdentityEvent] = field(default_factory=list)
     people: list[Presence] = field(default_factory=list)
+    floor: Floor | None = None
+
+    @cached_property
+    def masks(self) -> np.ndarray | None:
+        """As the frame: 1 at the pixels of the first skeleton, 2 at the second's, and so on."""
+        return person_masks(self.frame, self.skeletons) if self.frame else None
 
     def picture(self, caption: str = "") -> np.ndarray:
         """The frame with all this drawn on it, as BGR."""
@@ -64,7 +73,11 @@ class Perception:
     def skeletons(self, moment: Moment) -> list[Skeleton]:
         if moment.frame and moment.skeletons is None:
             return self._tracker.track(moment.frame)
-        return moment.skeletons or []
+        return self._tracker.adopt(moment.stamp, moment.frame, moment.skeletons or [])
+
+    @property
+    def floor(self) -> Floor | None:
+        return self._tracker.floor
 
     def see(self, moment: Moment) -> tuple[list[Skeleton], list[Hand]]:
         skeletons = self.skeletons(moment)
@@ -122,9 +135,8 @@ class Pipeline:
         events = self._settled(gestures, self._actions.update(stamp, bodies))
         identity_events, people = self.identity.update(stamp, bodies)
         self._reporter.names.hear(stamp, people)
-        return Result(
-            stamp, moment.frame, skeletons, hands, poses, *events, identity_events, people
-        )
+        found = skeletons, hands, poses, *events, identity_events, people
+        return Result(stamp, moment.frame, *found, self._perception.floor)
 
     def finish(self) -> list[Gesture]:
         """End the stream, closing open movements and releasing whatever is held."""

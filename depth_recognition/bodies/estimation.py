@@ -43,8 +43,9 @@ class Estimate(NamedTuple):
 class BodyEstimator:
     """Both methods take a `coarse_view`, and `down`: gravity in the optical frame."""
 
-    def __init__(self) -> None:
-        self._regressor = Network(shipped_network("joint_regressor"))
+    @cached_property
+    def _regressor(self) -> Network:
+        return Network(shipped_network("joint_regressor"))
 
     @cached_property
     def _detector(self) -> Network:

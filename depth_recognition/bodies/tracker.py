@@ -14,6 +14,8 @@ from scipy.optimize import linear_sum_assignment
 from depth_recognition.bodies.estimation import BodyEstimator, Estimate, Trunk
 from depth_recognition.bodies.inputs import onto_surface
 from depth_recognition.bodies.tracks import TRUNK, Track
+from depth_recognition.bodies.velocity import Velocities
+from depth_recognition.sensing.floor import Floor, FloorFinder, find_floor
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.placement import UPRIGHT, Placement, rolled
 from depth_recognition.sensing.sampling import coarse_view
@@ -48,26 +50,31 @@ class _Measurement(NamedTuple):
 
 
 class BodyTracker:
-    def __init__(self, settings: TrackerSettings | None = None) -> None:
+    """After each frame, `floor` is where the floor is, or None if that is unknown."""
+
+    def __init__(self, settings: TrackerSettings | None = None, first_id: int = 1) -> None:
         self.settings = settings or TrackerSettings()
-        self._estimator, self._ids = BodyEstimator(), count(1)
+        self._estimator, self._ids = BodyEstimator(), count(first_id)
         self.reset()
 
     def reset(self) -> None:
         """Forget everyone. Track ids are never used twice."""
         self._tracks: list[Track] = []
         self._stamp, self._pace = -math.inf, SearchPace()
+        self._floors, self._velocities = FloorFinder(), Velocities()
+        self.floor: Floor | None = None
 
     def warm_up(self) -> None:
         """Load the compiled kernels now, so that the first frame does not wait for them."""
         self._estimator.find_trunks(BLANK, UPRIGHT.down)
         self._estimator.warm_up()
+        find_floor(BLANK)
         estimate = Estimate(EXAMPLE.joints, EXAMPLE.confidence, 1.0, np.ones(len(POSTURES)))
         Track(estimate, np.ones(3), 0.0).update(estimate, np.ones(3), 1.0)
 
     def track(self, frame: DepthFrame, camera: Placement | None = None) -> list[Skeleton]:
         """The people in view. `camera` places the optical frame in a fixed one with z up."""
-        camera = camera or rolled(frame.roll)
+        located, camera = camera, camera or rolled(frame.roll)
         if frame.stamp < self._stamp:
             self.reset()
         stamp = self._stamp = frame.stamp
@@ -75,9 +82,26 @@ class BodyTracker:
         hidden = not all(one.visible for one in people)
         searching = self._pace.is_due(stamp, empty=not self._tracks, urgent=hidden)
         if searching or people:
-            self._update(coarse_view(frame), camera, searching)
+            self._update(coarse := coarse_view(frame), camera, searching)
+        if searching:
+            self._floors.look(coarse, located)
+        self.floor = self._floors.floor(located)
         seen = [track for track in self._tracks if track.visible and track.id != NO_TRACK]
-        return [track.skeleton(stamp, camera) for track in seen[: self.settings.max_people]]
+        skeletons = [track.skeleton(stamp, camera) for track in seen[: self.settings.max_people]]
+        return self._velocities.added_to(skeletons, stamp, camera)
+
+    def adopt(
+        self,
+        stamp: float,
+        frame: DepthFrame | None,
+        skeletons: list[Skeleton],
+        camera: Placement | None = None,
+    ) -> list[Skeleton]:
+        """In place of `track`: another tracker's skeletons, with velocities and the floor."""
+        if frame and self._pace.is_due(stamp, empty=not skeletons):
+            self._floors.look(coarse_view(frame), camera)
+        self.floor = self._floors.floor(camera)
+        return self._velocities.added_to(skeletons, stamp, camera or UPRIGHT)
 
     def _update(self, coarse: DepthFrame, camera: Placement, searching: bool) -> None:
         stamp = self._stamp

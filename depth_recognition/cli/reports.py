@@ -1,6 +1,7 @@
 """Results as JSON objects and as text."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,9 +11,19 @@ from depth_recognition.gestures.gesture import Gesture
 from depth_recognition.hands.hand import Hand
 from depth_recognition.identity.reidentifier import IdentityEvent, Presence
 from depth_recognition.pipeline import Result
+from depth_recognition.sensing.floor import Floor
 from depth_recognition.sensing.skeleton import JOINT_NAMES, Skeleton
 
-TOPICS = ("skeletons", "hands", "poses", "gestures", "actions", "identity_events", "people")
+TOPICS = (
+    "skeletons",
+    "hands",
+    "poses",
+    "gestures",
+    "actions",
+    "identity_events",
+    "people",
+    "floor",
+)
 Record = dict[str, Any]
 
 
@@ -38,6 +49,9 @@ def topic_lines(result: Result, topics: Sequence[str]) -> Iterator[tuple[Record,
                 {"topic": topic, "stamp": result.stamp, topic: items},
                 f"{topic}: " + ("; ".join(map(_brief, items)) or "none"),
             )
+    if "floor" in topics:
+        record, text = _floor(result.floor)
+        yield {"topic": "floor", "stamp": result.stamp} | record, f"floor: {text}"
     for topic, events in (("gestures", result.gestures), ("actions", result.actions)):
         for event in events if topic in topics else ():
             yield {"topic": topic, "stamp": result.stamp} | _gesture(event), str(event)
@@ -87,7 +101,18 @@ def _skeleton(skeleton: Skeleton) -> Record:
         "posture": skeleton.posture,
         "joints": {name: joints[index] for name, index in known},
         "confidence": {name: confidence[index] for name, index in known},
+        "velocity": _point(skeleton.velocity),
+        "facing": _point(skeleton.facing),
     }
+
+
+def _floor(floor: Floor | None) -> tuple[Record, str]:
+    if not floor:
+        return {"known": False}, "unknown"
+    numbers = {name: round(getattr(floor, name), 4) for name in ("height", "pitch", "roll")}
+    pitch = math.degrees(floor.pitch)
+    text = f"{floor.height:.2f} m below the camera, which looks {pitch:.0f} degrees down"
+    return {"known": True, **numbers, "up": _point(floor.up)}, text
 
 
 def _hand(hand: Hand) -> Record:

@@ -1,14 +1,21 @@
-"""depth, camera_info -> skeletons, bodies."""
+"""depth, camera_info -> skeletons, bodies, masks, floor."""
 
 from dataclasses import dataclass, replace
 
+from sensor_msgs.msg import Image
+
 import depth_recognition.msg as msg
 from depth_recognition.bodies.crops import bodies_in
+from depth_recognition.bodies.masks import person_masks
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
 from depth_recognition.nodes.depth_input import DepthInput
 from depth_recognition.nodes.matched import Stamped
 from depth_recognition.nodes.messages.images import bodies_message
-from depth_recognition.nodes.messages.skeletons import skeletons_message
+from depth_recognition.nodes.messages.skeletons import (
+    floor_message,
+    masks_message,
+    skeletons_message,
+)
 from depth_recognition.nodes.outside_skeletons import OutsideSkeletons
 from depth_recognition.nodes.running import run_node
 from depth_recognition.nodes.stage import LATEST, StageNode
@@ -40,34 +47,45 @@ class BodyTrackerNode(StageNode):
             from depth_recognition.nodes.transforms import Transforms  # tf2 is slow to load
 
             self._transforms = Transforms(self)
-        self._source: OutsideSkeletons | BodyTracker
+        self._tracker, self._outside = BodyTracker(settings), None
         if self._transforms and source.skeletons:
-            self._source = OutsideSkeletons(self, source.skeletons, self._transforms, self._publish)
+            self._outside = OutsideSkeletons(self, source.skeletons, self._transforms, self._adopt)
         else:
-            self._source = BodyTracker(settings)
-            self._source.warm_up()
+            self._tracker.warm_up()
         self._skeletons = self.create_publisher(msg.Skeletons, "skeletons", LATEST)
         self._bodies = self.create_publisher(msg.Bodies, "bodies", LATEST)
+        self._masks = self.create_publisher(Image, "masks", LATEST)
+        self._floor = self.create_publisher(msg.Floor, "floor", LATEST)
         DepthInput(self, self._on_depth, shares=True)
 
     def _tune(self, settings: TrackerSettings) -> None:
-        if isinstance(self._source, BodyTracker):
-            self._source.settings = settings
+        self._tracker.settings = settings
+
+    def _reset(self) -> None:
+        self._tracker.reset()
+        if self._outside:
+            self._outside.reset()
 
     def _on_depth(self, depth: Stamped) -> None:
         stamp = depth.content.stamp
         if stamp < self._last_stamp:
-            self._source.reset()
+            self._reset()
             if self._transforms:
                 self._transforms.clear()
         self._last_stamp = stamp
         self.count_frame(stamp)
         if camera := self._camera(depth):
             depth = Stamped(depth.header, replace(depth.content, roll=roll_of(camera.down)))
-        if isinstance(self._source, OutsideSkeletons):
-            self._source.add(depth)
+        if self._outside:
+            self._outside.add(depth)
         else:
-            self._publish(depth, self._source.track(depth.content, camera))
+            self._publish(depth, self._tracker.track(depth.content, camera))
+
+    def _adopt(self, depth: Stamped, skeletons: list[Skeleton]) -> None:
+        frame = depth.content
+        self._publish(
+            depth, self._tracker.adopt(frame.stamp, frame, skeletons, self._camera(depth))
+        )
 
     def _camera(self, depth: Stamped) -> Placement | None:
         if not (self._transforms and self._fixed_frame):
@@ -81,7 +99,7 @@ class BodyTrackerNode(StageNode):
             )
         if self._located != bool(found):  # the tracks are in the other frame of reference
             self._located = bool(found)
-            self._source.reset()
+            self._reset()
         return found
 
     def _publish(self, depth: Stamped, skeletons: list[Skeleton]) -> None:
@@ -89,6 +107,10 @@ class BodyTrackerNode(StageNode):
         self._skeletons.publish(message)
         if self._bodies.get_subscription_count():
             self._bodies.publish(bodies_message(message, bodies_in(depth.content, skeletons)))
+        if self._masks.get_subscription_count():
+            self._masks.publish(masks_message(depth.header, person_masks(depth.content, skeletons)))
+        if self._floor.get_subscription_count():
+            self._floor.publish(floor_message(depth.header, self._tracker.floor))
 
 
 def main() -> int:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -37,13 +38,15 @@ _TRUNK = [JOINT[name] for name in ("left_shoulder", "right_shoulder", "pelvis")]
 class Skeleton:
     """`joints` is (20, 3) metres in the optical frame, in `JOINT_NAMES` order, NaN if missing.
 
-    `confidence` is (20,): the chance that each joint is within 10 cm of the truth.
+    `confidence` is (20,): the chance that each joint is within 10 cm of the truth. `velocity` is
+    the trunk's, in metres a second.
     """
 
     track_id: int
     joints: np.ndarray
     confidence: np.ndarray
     posture: str = UNKNOWN
+    velocity: np.ndarray = field(default_factory=lambda: np.zeros(3))
 
     @classmethod
     def from_named(cls, track_id: int, names: Sequence[str], points: np.ndarray) -> Skeleton:
@@ -68,6 +71,18 @@ class Skeleton:
     @property
     def chest(self) -> np.ndarray:
         return (self["left_shoulder"] + self["right_shoulder"]) / 2
+
+    @property
+    def facing(self) -> np.ndarray:
+        """The unit vector out of the chest; zero if the shoulders or all the hips are missing."""
+        hips = (
+            self["pelvis"] if self["pelvis"][2] > 0 else (self["left_hip"] + self["right_hip"]) / 2
+        )
+        a, b, c = (self["left_shoulder"] - self["right_shoulder"]).tolist()
+        x, y, z = (self.chest - hips).tolist()
+        normal = b * z - c * y, c * x - a * z, a * y - b * x  # np.cross takes 20 times as long
+        length = math.hypot(*normal)
+        return np.array(normal) / length if length > 0 else np.zeros(3)
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.joints[JOINT[name]]

@@ -1,13 +1,17 @@
-"""Skeletons."""
+"""Skeletons, and the floor and masks that come with them."""
 
 from array import array
 
 import numpy as np
 from geometry_msgs.msg import Point
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 import depth_recognition.msg as msg
 from depth_recognition.errors import InputError
+from depth_recognition.nodes.messages.basics import vector_message
+from depth_recognition.sensing.floor import Floor
+from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.skeleton import JOINT, JOINT_NAMES, Skeleton
 
 _MISSING = (np.nan, np.nan, np.nan, 0.0)
@@ -21,6 +25,8 @@ def skeleton_message(skeleton: Skeleton) -> msg.Skeleton:
         names=[JOINT_NAMES[index] for index in known],
         positions=[Point(x=x, y=y, z=z) for x, y, z in skeleton.joints[known].tolist()],
         confidences=array("d", skeleton.confidence[known].tolist()),
+        velocity=vector_message(skeleton.velocity),
+        facing=vector_message(skeleton.facing),
     )
 
 
@@ -44,4 +50,21 @@ def read_skeleton(message: msg.Skeleton) -> Skeleton:
         if name in JOINT:
             rows[JOINT[name]] = point.x, point.y, point.z, trust
     table = np.array(rows)
-    return Skeleton(message.track_id, table[:, :3].copy(), table[:, 3].copy(), message.posture)
+    joints, confidence = table[:, :3].copy(), table[:, 3].copy()
+    return Skeleton(message.track_id, joints, confidence, message.posture, xyz(message.velocity))
+
+
+def floor_message(header: Header, floor: Floor | None) -> msg.Floor:
+    found = floor or Floor(np.full(3, np.nan), np.nan)
+    pitch, roll = (floor.pitch, floor.roll) if floor else (np.nan, np.nan)
+    up = vector_message(found.up)
+    return msg.Floor(
+        header=header, known=bool(floor), height=found.height, pitch=pitch, roll=roll, up=up
+    )
+
+
+def masks_message(header: Header, masks: np.ndarray) -> Image:
+    (height, width), pixels = masks.shape, array("B", masks.tobytes())
+    return Image(
+        header=header, height=height, width=width, encoding="mono8", step=width, data=pixels
+    )
