@@ -7,6 +7,8 @@
     use_sim_time: false     # only diagnostics read the clock; all else goes by stamps
     camera: ""              # a preset, such as realsense
     intrinsics: ""          # "fx,fy,cx,cy", in place of the camera's own
+    depth_unit: 0.0         # one step of the depth values; 0 means 1 mm or, for floats, 1 m
+    check_input: true       # hold back events while the input is plainly wrong
     distortion: auto        # correct, ignore, or auto: correct unless the image is rectified
     mirrored: false         # the image is a mirror image
     roll: 0.0               # degrees that the camera is turned clockwise, seen from behind
@@ -17,6 +19,7 @@
     action_model: ""        # from `train action`; empty for the shipped actions
     taught: true            # add the labels that were taught live
     patience: 3.0           # how long a node is without input before it logs that; a replay allows 30
+    handover: ""            # a folder for state that outlasts a respawn; the launch sets it
 
 /**/body_tracker:
   ros__parameters:
@@ -48,12 +51,14 @@
     max_drift: 0.035        # * how far a still hand may move meanwhile
     release_after: 0.4      # * this long without the pose releases it
     camera_timeout: 1.0     # this long without frames, by the wall clock, releases every pose
+    status_of: ""           # the nodes that its `status` speaks for; the launch sets it
 
 /**/action_classifier:
   ros__parameters:
     labels: ""              # * report only these, as [stop, wave]; empty for all
     min_confidence: 0.6     # * below this, a movement is unknown
     camera_timeout: 1.0     # this long without frames, by the wall clock, ends every movement
+    status_of: ""           # the same, in a launch that has no gesture_classifier
 
 /**/reidentification:
   ros__parameters:
@@ -81,7 +86,7 @@
 
 /**/player:
   ros__parameters:
-    recording: ""           # a ROS bag, a clip or a folder of 16-bit PNGs
+    recording: ""           # a ROS bag, a clip or a folder of 16-bit pictures
     rate: 1.0               # times the recorded speed
     loop: false             # start again at the end; stamps keep rising
     lockstep: false         # send a frame only when the last has been classified
@@ -89,5 +94,5 @@
     depth_topic: ""         # for a bag that has several
     start: 0.0              # time to skip from the first frame
     end: 0.0                # time from the first frame to stop at; 0 reads all
-    fps: 30.0               # of a folder of PNGs
+    fps: 30.0               # of a folder of pictures
     ignore_joints: false    # track bodies even if joints were recorded

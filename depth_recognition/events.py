@@ -17,6 +17,7 @@ from depth_recognition.sensing.stamps import STALL
 _NOT_A_PALM = ("fist", "point", "victory", "thumb_up", "thumb_down", "ok", "call_me")
 # What a taught motion may look like from afar.
 _ONE_ARMED = ("wave", "come_here", "swipe_left", "swipe_right")
+_ALWAYS_HEARD = (STOP, "open_palm")  # a robot must always be able to be stopped
 _REMEMBERED = 32
 
 
@@ -85,10 +86,14 @@ class Names:
 
 
 class Reporter:
-    """Lets through the wanted labels, each from the task that owns it, and names who made them."""
+    """Lets through the wanted labels, each from the task that owns it, and names who made them.
+
+    While it is `cautious`, because the input is plainly wrong, it passes only what stops a robot.
+    """
 
     def __init__(self, owners: Mapping[str, str], wanted: Collection[str] = ()) -> None:
         self.owners, self.names = owners, Names()
+        self.cautious = False
         self._held: Counter[tuple[str, str, int]] = Counter()
         self.want(wanted)
 
@@ -105,6 +110,8 @@ class Reporter:
             passes = _identity(event) in self._held
             self._held -= Counter([_identity(event)])
             return passes
+        if self.cautious and event.label not in _ALWAYS_HEARD:
+            return False
         passes = self.owners.get(event.label) == event.task and event.label in (
             self._wanted or self.owners
         )

@@ -11,6 +11,8 @@ import numpy as np
 from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.bodies.masks import person_masks
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
+from depth_recognition.checking.judge import InputJudge
+from depth_recognition.checking.people import Rereader
 from depth_recognition.drawing import overlay
 from depth_recognition.errors import InputError
 from depth_recognition.events import Names, Referee, Reporter, awaiting_motions
@@ -26,14 +28,19 @@ from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
 from depth_recognition.identity.reidentifier import IdentityEvent, Presence, Reidentifier
 from depth_recognition.recordings.recording import Moment
+from depth_recognition.sensing.doubts import Doubt
 from depth_recognition.sensing.floor import Floor
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.skeleton import Skeleton
+from depth_recognition.sensing.stamps import Continuity
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """All that was found at one moment. `poses` has a verdict for each hand."""
+    """All that was found at one moment. `poses` has a verdict for each hand.
+
+    With a `doubt` about the input, the only events are `stop`, `open_palm` and releases.
+    """
 
     stamp: float
     frame: DepthFrame | None
@@ -45,6 +52,7 @@ class Result:
     identity_events: list[IdentityEvent] = field(default_factory=list)
     people: list[Presence] = field(default_factory=list)
     floor: Floor | None = None
+    doubt: Doubt | None = None
 
     @cached_property
     def masks(self) -> np.ndarray | None:
@@ -54,8 +62,8 @@ class Result:
     def picture(self, caption: str = "") -> np.ndarray:
         """The frame with all this drawn on it, as BGR."""
         hands = [(hand.position, pose) for hand, pose in zip(self.hands, self.poses, strict=True)]
-        titles = {one.track_id: one.title for one in self.people}
-        return overlay(self.frame or BLANK, self.skeletons, hands, caption, titles)
+        names = {one.track_id: one.person for one in self.people}
+        return overlay(self.frame or BLANK, self.skeletons, hands, caption, names)
 
 
 class Perception:
@@ -109,6 +117,7 @@ class Pipeline:
         labels: Collection[str] = (),
         identity: Reidentifier | None = None,
         taught: UserModels | None = None,
+        check_input: bool = True,
     ) -> None:
         pose = pose_model or PoseModel.load()
         motion, action = (
@@ -118,8 +127,11 @@ class Pipeline:
         headers = {POSE: pose.header, MOTION: motion.header, ACTION: action.header}
         taught = taught or UserModels.load()
         owners = label_owners(headers, taught.headers)
+        self.label_tasks = owners
         self._reporter, self._referee = Reporter(owners, labels), Referee()
-        self._perception, self._stamp = Perception(bodies, hands), 0.0
+        self._perception, self._stamp, self._time = Perception(bodies, hands), 0.0, Continuity()
+        self._check_input, self._rereader = check_input, Rereader()
+        self._judge: InputJudge | None = None
         self._gestures = GestureRecognizer(pose, gestures, motion)
         self._actions = ActionRecognizer(action, actions)
         self._gestures.add(taught)
@@ -128,15 +140,27 @@ class Pipeline:
 
     def process(self, moment: Moment) -> Result:
         """The next moment of a stream."""
-        stamp = self._stamp = moment.stamp
+        given, frame = moment.stamp, moment.frame
+        stamp = self._stamp = self._time.steady(given)
+        if stamp != given:
+            moment = Moment(stamp, frame and replace(frame, stamp=stamp), moment.skeletons)
+        if self._time.went_back:
+            self._referee = Referee()
         skeletons, hands = self._perception.see(moment)
+        doubt = self._doubt(given, moment, skeletons)
+        self._reporter.cautious = bool(doubt)
         poses, gestures = self._gestures.update(stamp, hands)
         bodies = bodies_in(moment.frame, skeletons)
         events = self._settled(gestures, self._actions.update(stamp, bodies))
         identity_events, people = self.identity.update(stamp, bodies)
         self._reporter.names.hear(stamp, people)
         found = skeletons, hands, poses, *events, identity_events, people
-        return Result(stamp, moment.frame, *found, self._perception.floor)
+        return Result(given, frame, *found, self._perception.floor, doubt)
+
+    def _doubt(self, stamp: float, moment: Moment, skeletons: list[Skeleton]) -> Doubt | None:
+        if self._check_input and not self._judge:
+            self._judge = InputJudge(self._rereader if moment.skeletons is None else None)
+        return self._judge.check(stamp, moment.frame, skeletons) if self._judge else None
 
     def finish(self) -> list[Gesture]:
         """End the stream, closing open movements and releasing whatever is held."""
@@ -145,6 +169,7 @@ class Pipeline:
         actions = self._settled([], self._actions.finish())[1]
         gestures = self._settled(self._gestures.finish(), [])[0]
         self._referee, self._reporter.names = Referee(), Names()
+        self._time, self._judge = Continuity(), None
         self.identity.finish()
         return gestures + actions
 
@@ -165,12 +190,14 @@ class Pipeline:
             yield self._finished(last)
 
     def _finished(self, last: Result) -> Result:
+        doubt = self._judge.finish() if self._judge else None
         departures, events = self.identity.finish(), self.finish()
         return replace(
             last,
             gestures=last.gestures + [one for one in events if one.task != ACTION],
             actions=last.actions + [one for one in events if one.task == ACTION],
             identity_events=last.identity_events + departures,
+            doubt=doubt,
         )
 
     def _settled(

@@ -3,7 +3,6 @@
 import os
 import unicodedata
 from pathlib import Path
-from typing import Any
 
 from depth_recognition.errors import InputError
 
@@ -23,8 +22,3 @@ def checked_name(name: str) -> str:
             f"{name[:40]!r} cannot be a name; give 1 to {LONGEST_NAME} characters on one line"
         )
     return name
-
-
-def title_of(who: Any) -> str:
-    """What to call anything that has a `person` and a `stranger_id`."""
-    return who.person or (f"stranger {who.stranger_id}" if who.stranger_id else "")

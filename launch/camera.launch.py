@@ -31,7 +31,7 @@ def build(arguments: Arguments) -> list[Any]:
 
 def generate_launch_description() -> LaunchDescription:
     texts = {
-        "depth": "The depth topic, raw or compressed; by default the preset's, or the only one.",
+        "depth": "Depth images or organised clouds; by default the preset's, or the only one.",
         "camera_info": "Its CameraInfo; by default the camera_info beside it.",
         "driver": "true to start the preset's driver too.",
         "driver_model": "For Orbbec's and ZED's drivers, such as femto_bolt or zed2i.",

@@ -23,7 +23,8 @@ def build(arguments: Arguments) -> list[Any]:
     if open_recording(player["recording"], reading).has_joints:
         processes.stages = [name for name in processes.stages if name != "body_tracker"]
     # The player has corrected the image already, and no live topic may be mixed in.
-    processes.set_for_stages(camera="", intrinsics="", mirrored=False, find_depth=False)
+    processes.set_for_stages(camera="", intrinsics="", mirrored=False, depth_unit=0.0)
+    processes.set_for_stages(find_depth=False)
     processes.set_for_stages(skeletons="", fixed_frame="", cameras="", read_only=True)
     processes.set_for_stages(patience=_SLOWEST_START)  # the player waits for every node
     if arguments["namespace"] == NAMESPACE:
@@ -35,14 +36,14 @@ def build(arguments: Arguments) -> list[Any]:
 
 def generate_launch_description() -> LaunchDescription:
     texts = {
-        "recording": "A ROS 2 or ROS 1 bag, a clip, or a folder of 16-bit PNGs.",
+        "recording": "A ROS 2 or ROS 1 bag, a clip, or a folder of 16-bit pictures.",
         "rate": "Times the recorded speed; 1 by default.",
         "loop": "true to start again at the end.",
         "lockstep": "true to drop no frame, and get the events of `depth-recognition run`.",
         "depth_topic": "The depth topic of a bag that has several.",
         "start": "Seconds to skip from the first frame.",
         "end": "Seconds from the first frame to stop at.",
-        "fps": "Frame rate of a folder of PNGs; 30 by default.",
+        "fps": "Frame rate of a folder of pictures; 30 by default.",
         "ignore_joints": "true to track bodies even if joints were recorded.",
     }
     return describe(NAMESPACE, texts, build, required=("recording",))

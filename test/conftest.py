@@ -15,6 +15,7 @@ from depth_recognition.recordings.opening import open_recording
 _DATA_HOME = tempfile.TemporaryDirectory()  # tests never touch the user's gallery
 os.environ["XDG_DATA_HOME"] = _DATA_HOME.name
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # as Humble always does
 os.environ["ROS_DOMAIN_ID"] = str(1 + os.getpid() % 83)
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
@@ -22,6 +23,10 @@ if os.environ.get("ROS_DISTRO") == "humble":
 signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="run the long checks in full")
 
 
 @pytest.fixture(scope="session")

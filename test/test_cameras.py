@@ -15,9 +15,17 @@ from depth_recognition.pipeline import Perception, Pipeline
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.recordings.recording import Moment, ReadSettings
-from depth_recognition.sensing.cameras import PRESETS, CameraSettings, main_topics, named_as_depth
+from depth_recognition.sensing.cameras import PRESETS, CameraSettings, depth_topics
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
 from depth_recognition.sensing.optics import Lens
+
+COLOUR = (
+    "kinect/image_raw",
+    "rgb/image_raw",
+    "color/image_raw",
+    "rect/image",
+    "to_depth/image_raw",
+)
 
 
 def info(camera=CAMERA, size=(640, 480), terms=(), model="plumb_bob", roi=(0, 0, 0, 0)):
@@ -27,6 +35,7 @@ def info(camera=CAMERA, size=(640, 480), terms=(), model="plumb_bob", roi=(0, 0,
     return SimpleNamespace(
         k=camera.matrix.ravel(),
         d=terms,
+        p=np.zeros(12),
         width=size[0],
         height=size[1],
         distortion_model=model,
@@ -36,11 +45,30 @@ def info(camera=CAMERA, size=(640, 480), terms=(), model="plumb_bob", roi=(0, 0,
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_drivers_depth_is_found_among_its_topics(name):
-    depth, images = DRIVERS[name].depth, [DRIVERS[name].depth, *DRIVERS[name].others]
-    topics = [one + ending for one in images for ending in ("", "/compressed", "/compressedDepth")]
-    assert main_topics(named_as_depth(topics)) == CameraSettings(name).own_topics(topics) == [depth]
-    assert main_topics(named_as_depth(set(topics) - {depth})) == [f"{depth}/compressedDepth"]
-    assert len(main_topics(named_as_depth([*topics, "/rear/depth"]))) == 2
+    depth, images = DRIVERS[name].depth, [DRIVERS[name].depth, *DRIVERS[name].others, "/image_raw"]
+    topics = {
+        one + ending: "" if one.endswith(COLOUR) or one == "/image_raw" else "16UC1"
+        for one in images
+        for ending in ("", "/compressed", "/compressedDepth", "/zstd")
+    }
+    assert depth_topics(topics, True) == CameraSettings(name).own_topics(topics) == [depth]
+    assert len(depth_topics(topics | {"/rear/depth": "32FC1", "/rear/points": "points"})) == 2
+    del topics[depth]
+    assert depth_topics(topics) == [f"{depth}/compressedDepth"]
+
+
+@pytest.mark.parametrize(
+    ("encodings", "found"),
+    [
+        ({"/oakd/rgb/preview/depth": "32FC1", "/oakd/rgb/preview/image_raw": ""}, 0),
+        ({"/tof/range": "16UC1", "/tof/amplitude": "16UC1", "/depth_cam/colour": ""}, 0),
+        ({"/camera/depth_raw/image": "16UC1", "/camera/depth/image": "32FC1"}, 0),
+        ({"/camera/points": "points", "/camera/ir/image": "16UC1"}, 0),
+        ({"/usb/image_raw/compressedDepth": "", "/grey/image_raw": "mono16"}, None),
+    ],
+)
+def test_depth_is_told_by_its_encoding(encodings, found):
+    assert depth_topics(encodings, certain=True) == ([] if found is None else [*encodings][:1])
 
 
 @pytest.mark.parametrize("name", PRESETS)

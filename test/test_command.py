@@ -90,7 +90,7 @@ def bad(tmp_path_factory):
         folder / "colour_bag", {"/camera/image": [image(np.zeros((9, 9, 3), np.uint8), "bgr8")]}
     )
     mcap = next(shutil.copytree(DEMO, folder / "cut").glob("*.mcap"))
-    mcap.write_bytes(mcap.read_bytes()[:500_000])
+    mcap.write_bytes(mcap.read_bytes()[:5_000])
     return folder
 
 
@@ -99,7 +99,7 @@ def bad(tmp_path_factory):
     [
         ("run {}/colour", "colour", "16-bit"),
         ("run {}/colour_bag", "bgr8", "depth topic"),
-        ("run {}/cut", "truncated", "reindex"),
+        ("run {}/cut", "truncated", "mcap recover"),
         ("run {}/depth", "no intrinsics", "--intrinsics"),
         ("run {}/depth --intrinsics 1,2", "intrinsics", "fx,fy,cx,cy"),
         ("run {}/empty", "empty folder", "give a ROS bag"),

@@ -1,4 +1,4 @@
-"""RViz, Nav2, ROS4HRI, parameters, and the manual's robot."""
+"""RViz, Nav2, ROS4HRI and parameters."""
 
 import json
 from dataclasses import fields
@@ -9,7 +9,7 @@ import pytest
 pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one up")
 
 import yaml
-from geometry_msgs.msg import PoseStamped, Twist
+from geometry_msgs.msg import PoseStamped
 from graph import Driver, build_stand_in
 from helpers import ROOT
 from rcl_interfaces.srv import DescribeParameters, ListParameters
@@ -195,14 +195,17 @@ def test_markers_and_following(graph, palm):
 
     ray = {"position": point_message(trunk), "direction": vector_message(np.array([1.0, 0, 0]))}
     graph.until(
-        lambda: {"rays", "names"} <= set(groups()) and groups()["names"].text == "Zoë",
+        lambda: (
+            {"rays", "names"} <= set(groups())
+            and groups()["names"].text == f"track {palm[1].track_id} Zoë"
+        ),
         meanwhile=lambda: (stages.gesture("point", **ray), stages.send()),
     )
     assert (groups()["events"].text, len(groups()["skeletons"].points)) == ("point", 38)
     np.testing.assert_allclose(xyz(groups()["rays"].points[1]) - trunk, (2, 0, 0), atol=1e-9)
-    view = yaml.safe_load((ROOT / "config/depth_recognition.rviz").read_text())[
-        "Visualization Manager"
-    ]
+    saved = yaml.safe_load((ROOT / "config/depth_recognition.rviz").read_text())
+    view, window = saved["Visualization Manager"], saved["Window Geometry"]
+    assert window["Hide Left Dock"] is window["Hide Right Dock"] is False
     assert all(
         graph.node.count_publishers(graph.node.resolve_topic_name(one["Topic"]["Value"]))
         for one in view["Displays"]
@@ -254,53 +257,15 @@ def test_the_ros4hri_bridge(graph, palm, tmp_path, monkeypatch):
     assert roi["xmin"] < points[4][0] < points[5][0] < roi["xmax"]
     forward, _, up = axes(frames(tf)[f"body_{body}"].rotation)
     assert min(-forward[2], -up[1]) > 0.8
-    np.testing.assert_allclose(xyz(frames(tf)[f"head_{body}"].translation), skeleton["head"])
+    root, head = (frames(tf)[f"{part}_{body}"] for part in ("body", "head"))
+    np.testing.assert_allclose(
+        xyz(root.translation) + xyz(head.translation) @ axes(root.rotation), skeleton["head"]
+    )
+    parents = {one.child_frame_id: one.header.frame_id for one in tf[-1].transforms}
+    assert parents.pop(f"body_{body}") == "optical"
+    assert set(parents.values()) == {f"body_{body}"}
     graph.until(
         lambda: latest()["candidate_matches"]["confidence"] == 0,
         meanwhile=lambda: stages.send("verifying", ""),
     )
     graph.until(lambda: latest()["tracked"]["ids"] == [])
-
-
-def test_the_manuals_robot(graph):
-    node, speeds = graph.node, graph.listen("cmd_vel", Twist)
-    kinds = {
-        "poses": msg.HandPoses,
-        "actions_checked": Header,
-        "gestures": msg.Gesture,
-        "actions": msg.Gesture,
-    }
-    topics = {
-        name: node.create_publisher(kind, f"depth_recognition/{name}", 10)
-        for name, kind in kinds.items()
-    }
-    graph.start(
-        ROOT / "docs/examples/gesture_gate.py", "--ros-args", "-r", f"__ns:={graph.namespace}"
-    )
-    graph.until(lambda: speeds and all(one.get_subscription_count() for one in topics.values()))
-
-    def moves(alive=("poses", "actions_checked"), ticks=5, **event):
-        def run():
-            count = len(speeds) + ticks
-            graph.until(
-                lambda: len(speeds) > count,
-                meanwhile=lambda: [topics[one].publish(kinds[one]()) for one in alive],
-            )
-
-        run()
-        if event:
-            topics["gestures" if event.get("task") else "actions"].publish(msg.Gesture(**event))
-            run()
-        return speeds[-1].linear.x > 0
-
-    come, palm = {"label": "come_here", "person": "007"}, {"label": "open_palm", "task": "pose"}
-    assert not moves(label="come_here")
-    assert [moves(**one) for one in (come, {"label": "stop"}, come, palm, come)] == [
-        True,
-        False,
-        True,
-        False,
-        False,
-    ]
-    assert [moves(**palm, released=True), moves(**come)] == [False, True]
-    assert [moves(alive=["poses"], ticks=15), moves()] == [False, False]

@@ -1,5 +1,6 @@
 """Damaged input gives a result or an InputError, never another error or a huge allocation."""
 
+import gzip
 import io
 import json
 import struct
@@ -34,6 +35,9 @@ IMAGES = {
     "32FC1; compressedDepth": HEADER + PNG,
     "32FC1; compressedDepth rvl": HEADER + RVL,
     "16UC1; tiff compressed": TIFF,
+    "zstd": struct.pack("<IIBII", 6, 8, 0, 16, 5)
+    + b"16UC1"
+    + gzip.compress(DEPTH.tobytes(), mtime=0),
 }
 CLIP = {
     "stamps": [0.0, 1.0],

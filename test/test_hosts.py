@@ -13,9 +13,20 @@ import pytest
 
 pytest.importorskip("rclpy", reason="no ROS 2 is sourced; scripts/test sets one up")
 
+from ament_index_python import get_package_prefix
 from helpers import ROOT
 
 from depth_recognition.recordings.clips import write_clip
+
+pytestmark = pytest.mark.skipif(
+    not all(map(shutil.which, ("ip", "unshare", "nsenter"))), reason="it needs iproute2"
+)
+SERVER = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
+<participant profile_name="server" is_default_profile="true"><rtps>
+<prefix>44.53.00.5f.45.50.52.4f.53.49.4d.41</prefix><builtin>
+<discovery_config><discoveryProtocol>SERVER</discoveryProtocol></discovery_config>
+<metatrafficUnicastLocatorList><locator><udpv4><address>127.0.0.1</address><port>11811</port></udpv4>
+</locator></metatrafficUnicastLocatorList></builtin></rtps></participant></profiles>"""
 
 
 class Host:
@@ -33,7 +44,7 @@ class Host:
     def ip(self, line):
         subprocess.run([*self._inside, "ip", *line.split()], check=True)
 
-    def start(self, name, *line):
+    def start(self, name, *line, **variables):
         own = {
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
             "ROS_LOCALHOST_ONLY": "",
@@ -45,16 +56,13 @@ class Host:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                env=os.environ | own,
+                env=os.environ | own | variables,
                 start_new_session=True,
             )
         self._stack.enter_context(process)
         self._stack.callback(os.killpg, process.pid, signal.SIGKILL)
 
 
-@pytest.mark.skipif(
-    not all(map(shutil.which, ("ip", "unshare", "nsenter"))), reason="it needs iproute2"
-)
 def test_a_remote_camera_and_two_cameras_with_one_gallery(call, demo, held, tmp_path):
     write_clip(tmp_path / "data/007/first_1.npz", [m.frame for m in demo[20:110:3]])
     call("train", "identity", tmp_path / "data", "-o", tmp_path / "gallery")
@@ -85,8 +93,40 @@ def test_a_remote_camera_and_two_cameras_with_one_gallery(call, demo, held, tmp_
         robot.start(
             "robot.log", *launch, "depth:=/rear/depth", "namespace:=behind", "identity:=false"
         )
-        deadline = time.monotonic() + 120
         for log, pose in (("base.log", "open_palm"), ("robot.log", "victory")):
-            while not re.search(rf"{pose} \(.*007 \(track", text := (tmp_path / log).read_text()):
-                assert time.monotonic() < deadline, text
-                time.sleep(0.2)
+            await_line(tmp_path / log, rf"{pose} \(.*007 \(track")
+
+
+@pytest.mark.skipif(
+    "cyclone" in os.environ.get("RMW_IMPLEMENTATION", ""), reason="it is Fast DDS's"
+)
+def test_depth_arrives_through_a_discovery_server(held, tmp_path):
+    """A launch finds the camera, and nodes that are run by hand are given its topic."""
+    (tmp_path / "server.xml").write_text(SERVER)
+    write_clip(tmp_path / "clip", held["victory"][7:8])
+    nodes = f"{get_package_prefix('depth_recognition')}/lib/depth_recognition/one_process"
+    clients = {
+        "camera": [ROOT / "test/stand_in_camera.py", tmp_path / "clip", "/front/range"],
+        "launch": [
+            ROOT / "scripts/launch",
+            "camera.launch.py",
+            "one_process:=true",
+            "stages:=gestures",
+        ],
+        "by_hand": [nodes, "gestures", "--ros-args", "-r", "depth:=/front/range"],
+    }
+    with ExitStack() as stack:
+        host = Host(stack, tmp_path)
+        server = "import rclpy; rclpy.init(); rclpy.spin(rclpy.create_node('server'))"
+        host.start("server", "-c", server, FASTRTPS_DEFAULT_PROFILES_FILE=tmp_path / "server.xml")
+        for name, line in clients.items():
+            host.start(name, *line, ROS_DISCOVERY_SERVER="127.0.0.1:11811")
+        for name in ("launch", "by_hand"):
+            await_line(tmp_path / name, r"victory \(")
+
+
+def await_line(log, pattern):
+    deadline = time.monotonic() + 120
+    while not re.search(pattern, text := log.read_text()):
+        assert time.monotonic() < deadline, text
+        time.sleep(0.2)

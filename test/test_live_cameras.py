@@ -13,10 +13,12 @@ import cv2
 from drivers import DRIVERS
 from graph import Driver
 from helpers import DEMO, ROOT
+from launch import LaunchContext
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from depth_recognition import msg
+from depth_recognition.nodes.launching import drivers
 from depth_recognition.nodes.launching.transport import fast_dds_environment
 from depth_recognition.nodes.messages.images import info_message
 from depth_recognition.sensing.cameras import PRESETS, info_beside
@@ -60,9 +62,6 @@ def test_with_no_preset_it_lists_the_candidates_until_there_is_one(graph, palm):
         CompressedImage, "/kinect2/sd/image_depth_rect/compressed", 1
     )
     graph.launch("camera.launch.py", stages="gestures")
-    graph.until(lambda: f"one of {front.topic_name}, /rear/depth" in graph.log)
-    graph.until(lambda: f"waiting for {graph.namespace}/descriptors (published)" in graph.log)
-    graph.node.destroy_publisher(rear.images)
     tiff = CompressedImage(
         format="16UC1; tiff compressed", data=cv2.imencode(".tiff", palm[0].depth)[1].tobytes()
     )
@@ -72,6 +71,12 @@ def test_with_no_preset_it_lists_the_candidates_until_there_is_one(graph, palm):
         tiff.header = rear.header()
         front.publish(tiff)
 
+    graph.until(
+        lambda: f"one of {front.topic_name}, /rear/depth" in graph.log,
+        meanwhile=lambda: (send(), rear.send(palm[0])),
+    )
+    graph.until(lambda: f"waiting for {graph.namespace}/descriptors (published)" in graph.log)
+    graph.node.destroy_publisher(rear.images)
     graph.until(lambda: "no intrinsics" in graph.log, meanwhile=send)
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     infos = graph.node.create_publisher(CameraInfo, "/kinect2/sd/camera_info", latched)
@@ -79,6 +84,23 @@ def test_with_no_preset_it_lists_the_candidates_until_there_is_one(graph, palm):
     graph.until(graph.events, meanwhile=send)
     assert graph.events()[0] == ("open_palm", "")
     assert "its CameraInfo in colour" in graph.log
+
+
+@pytest.mark.parametrize(
+    ("topic", "arguments"),
+    [("/oakd/rgb/preview/depth", {}), ("/camera/depth_raw/image", {"camera": "openni2"})],
+)
+def test_depth_is_found_beside_a_webcam(graph, palm, topic, arguments):
+    camera, webcam = Driver(graph, topic=topic), Driver(graph, topic="/depth_cam/image_raw")
+    for ending in ("compressedDepth", "zstd"):
+        graph.node.create_publisher(CompressedImage, f"{webcam.topic}/{ending}", 1)
+    graph.launch("camera.launch.py", stages="body_tracker", **arguments)
+    graph.until(
+        lambda: graph.heard["skeletons"] and not webcam.images.get_subscription_count(),
+        meanwhile=lambda: (camera.send(palm[0]), webcam.send(palm[0], encoding="yuv422")),
+    )
+    assert f"taking {topic}," in graph.log
+    assert "ERROR" not in graph.log
 
 
 def test_compressed_depth_is_taken_by_one_node_even_after_its_respawn(graph, palm):
@@ -136,6 +158,26 @@ def test_the_driver_is_started_with_its_own_arguments(graph, tmp_path, monkeypat
     assert given == {"camera_model": "zed2i"}
     assert environment["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith("/fastdds.xml")
     assert environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+
+
+@pytest.mark.parametrize(
+    ("package", "file"),
+    [
+        ("depthai_ros_driver", "camera.launch.py"),
+        ("depthai_ros_driver", "driver.launch.py"),
+        ("depthai_ros_driver_v3", "driver.launch.py"),
+    ],
+)
+def test_each_release_of_the_oak_driver_is_started(package, file, tmp_path, monkeypatch):
+    (index := tmp_path / "share/ament_index/resource_index/packages").mkdir(parents=True)
+    (index / package).touch()
+    (launch := tmp_path / "share" / package / "launch").mkdir(parents=True)
+    (launch / file).write_text(f"def generate_launch_description(): raise EOFError({file!r})")
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path), prepend=":")
+    actions = drivers.driver(PRESETS["oak"], "", {}).get_sub_entities()
+    (include,) = [one for one in actions if hasattr(one, "launch_description_source")]
+    with pytest.raises(Exception, match=f"EOFError.*{file}"):
+        include.launch_description_source.get_launch_description(LaunchContext())
 
 
 def test_a_users_own_dds_settings_are_left_alone(monkeypatch):

@@ -40,7 +40,7 @@ def test_a_label_is_taught_used_kept_and_removed_while_frames_flow(graph, held, 
 
     os.kill(graph.pid("one_process"), signal.SIGKILL)
     graph.until(lambda: "starting it again" in graph.log)
-    graph.heard["gestures"].clear()
+    graph.until(lambda: graph.events()[-1] == ("007", "camera_lost"))  # from the new process
     assert next_label() == "007"
     assert json.loads(graph.command("teach", "--list")[0])["takes"] == 2
     assert json.loads(graph.command("teach", "--remove", "007")[0]) == {"removed": "007"}

@@ -5,6 +5,7 @@ from helpers import DEMO, command, json_lines
 from puppet import Puppet
 
 from depth_recognition.errors import InputError
+from depth_recognition.gestures.user_labels import UserLabels
 from depth_recognition.recordings.marks import Mark, Marked, marked_recordings, read_marks
 
 MARKS = (Mark(1.5, 3.0, "007", "sitzung"), Mark(62.25, 64.0, "adiós, ya", "1"))
@@ -107,3 +108,51 @@ def test_a_mark_outside_its_recording_is_named(tmp_path):
         "train", "action", puppet.save(tmp_path / "a.npz", sheet=True), "-o", tmp_path / "m"
     )
     assert (done.returncode, "circle at 100.00 s" in done.stderr) == (1, True)
+
+
+@pytest.fixture
+def marked(tmp_path, own_data_folder):
+    """A wave and a `stop`. The sheet is given, with {0} and {1} for their times."""
+    puppet = Puppet().do("wave", "stop")
+    clip = puppet.save(tmp_path / "test.npz")
+
+    def write(*rows):
+        times = [f"{start:.2f},{end:.2f}" for start, end, _ in puppet.marks]
+        clip.with_suffix(".csv").write_text(
+            "\n".join(["start,end,label,task", *rows]).format(*times)
+        )
+        return "evaluate", "action", clip, "--model", "action", "--fail-under", 0.5
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("{1},stop,acton", "task 'acton'"),
+        ("{1},stop,pose", "marked as a pose"),
+        ("{1},stpo,action", "label stpo"),
+        ("{1},Stop,", "label Stop"),
+    ],
+)
+def test_no_mark_is_dropped_for_being_misspelt(row, cause, marked, call):
+    assert cause in call(*marked("{0},wave,action", row))
+
+
+def test_mistakes_are_listed_and_untaught_marks_are_declared(marked, call):
+    (report,) = call(*marked("{0},wave,", "{1},salute,", "20,21,fist,"), "--untaught", "salute")
+    ((kind, label, start, *_),) = [one.values() for one in report["mistakes"]]
+    assert (report["found"], kind, label, 4 < start < 8) == (1, "false", "stop", True)
+    assert "label wav;" in call(*marked("{0},wave,"), "--labels", "wav")
+    assert call(*marked("{0},wave,"), "--labels", "wave")[0]["f1"] == 1
+
+
+def test_evaluate_tests_what_run_runs(sessions, call, own_data_folder, tmp_path):
+    call("train", "action", sessions, "-o", tmp_path / "mine")
+    line = "evaluate", "action", sessions / "a.npz", "--fail-under", 0.9
+    assert call(*line, "--model", tmp_path / "mine", "--model", "pose")[0]["found"] == 6
+    assert "label circle, flap" in call(*line, "--model", "action")
+    UserLabels().folder.mkdir(parents=True)
+    (tmp_path / "mine").rename(UserLabels().model_path("action"))
+    assert call(*line, "--model", "action")[0]["found"] == 6
+    assert "label circle, flap" in call(*line, "--model", "action", "--no-taught")

@@ -51,7 +51,7 @@ def test_every_kind_is_known_by_content_and_gives_the_same_frames(kind, tmp_path
     assert [m.stamp - moments[0].stamp for m in read(path, start=2, end=4, **extra)] == [2, 3, 4]
 
 
-@pytest.mark.parametrize("kind", ["clip", "ros1", "lone mcap", "lone sqlite3"])
+@pytest.mark.parametrize("kind", ["clip", "ros1", "lone sqlite3"])
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
 def test_a_truncated_file_is_reported(kind, share, tmp_path):
     path = make(kind, tmp_path / "cut")

@@ -39,9 +39,9 @@ def test_raw_images_of_any_layout(depth, order, padding, encoding):
     np.testing.assert_array_equal(decode_depth(image(pixels, encoding, padding)), depth)
 
 
-def test_floats_that_are_not_depth_become_holes():
+def test_floats_that_are_not_depth_become_holes_and_far_ones_stay_far():
     pixels = np.array([[np.nan, np.inf, -np.inf, -1, 70, 1.5]], np.float32)
-    assert decode_depth(image(pixels, "32FC1")).tolist() == [[0, 0, 0, 0, 0, 1500]]
+    assert decode_depth(image(pixels, "32FC1")).tolist() == [[0, 0, 0, 0, 65534, 1500]]
 
 
 @given(depths)

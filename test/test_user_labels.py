@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import performances
+from helpers import DEMO, performances
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.model_set import ModelSettings
@@ -67,6 +67,7 @@ def test_a_pose_joins_the_shipped_ones_until_it_is_removed(demo, demo_results, c
     store.model_path("pose").write_bytes(b"damaged")
     with pytest.raises(InputError, match="teach --retrain"):
         Pipeline()
+    assert call("run", DEMO, "--end", 0.1)  # with a warning
     assert call("teach", "--retrain")[0]["learned"]
     assert UserModels.load().pose.labels == [label]
     assert "not taught live" in call("teach", "--remove", "victory")

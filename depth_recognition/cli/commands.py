@@ -3,25 +3,19 @@
 from argparse import Namespace
 from contextlib import ExitStack, closing
 from dataclasses import astuple
-from pathlib import Path
 
 import numpy as np
 
 from depth_recognition import drawing
+from depth_recognition.checking.judge import InputJudge
+from depth_recognition.checking.people import Rereader
+from depth_recognition.cli.pipelines import pipeline_for, with_doubts_told
 from depth_recognition.cli.reports import TOPICS, Record, topic_lines
-from depth_recognition.cli.terminal import progress, reading, say
+from depth_recognition.cli.terminal import progress, reading, say, warn
 from depth_recognition.errors import InputError
-from depth_recognition.gestures.gesture import ACTION, MOTION, TASKS
-from depth_recognition.gestures.model_set import ModelSettings
-from depth_recognition.gestures.models import UserModels
-from depth_recognition.gestures.movements.model import MovementModel
-from depth_recognition.gestures.pose_model import PoseModel
-from depth_recognition.identity.gallery import split_off_gallery
-from depth_recognition.identity.model import TASK as IDENTITY
-from depth_recognition.identity.registry import GallerySettings, Registry
-from depth_recognition.identity.reidentifier import IdentitySettings, Reidentifier
-from depth_recognition.pipeline import Pipeline
+from depth_recognition.pipeline import Perception
 from depth_recognition.recordings.opening import open_recording
+from depth_recognition.sensing.doubts import BLIND
 from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN
 
 
@@ -34,19 +28,10 @@ def run(options: Namespace) -> None:
     ]
     if unknown := set(topics) - set(TOPICS):
         raise InputError(f"there is no topic {min(unknown)}; choose among {', '.join(TOPICS)}")
-    gallery, files = split_off_gallery(
-        one for one in options.model if one not in (*TASKS, IDENTITY) or Path(one).is_file()
-    )
-    models, registry = ModelSettings.of(files), Registry(GallerySettings(gallery, read_only=True))
-    pipeline = Pipeline(
-        PoseModel.load(models.pose_model),
-        motion_model=MovementModel.load(MOTION, models.motion_model),
-        action_model=MovementModel.load(ACTION, models.action_model),
-        labels=options.labels,
-        taught=UserModels() if options.no_taught else None,
-        identity=Reidentifier(registry, IdentitySettings(skeleton_source=options.skeleton_source)),
-    )
+    pipeline = pipeline_for(options, options.labels)
     recording = open_recording(options.recording, reading(options))
+    for damage in recording.damage:
+        warn(damage)
     with ExitStack() as stack:
         video = (
             options.video
@@ -54,7 +39,8 @@ def run(options: Namespace) -> None:
             and stack.enter_context(closing(drawing.VideoFile(options.video)))
         )
         caption = ""
-        for result in pipeline.run(progress(recording, "frames", recording.length)):
+        moments = progress(recording, "frames", recording.length)
+        for result in with_doubts_told(pipeline.run(moments)):
             for record, text in topic_lines(result, topics):
                 say(options, record, f"{result.stamp:.2f} s  {text}")
             if video and result.frame:
@@ -70,10 +56,15 @@ def inspect(options: Namespace) -> None:
         "topics": recording.notes(),
         "joints": recording.has_joints,
     }
-    stamps, problem = [], None
+    stamps, problem, doubts, doubted = [], None, {}, 0
+    judge, perception = InputJudge(None if recording.has_joints else Rereader()), Perception()
     try:
         for moment in progress(recording, "frames", recording.length):
             stamps.append(moment.stamp)
+            if options.check_input and (
+                doubt := judge.check(moment.stamp, moment.frame, perception.skeletons(moment))
+            ):
+                doubts[doubt.cause], doubted = doubt.message, doubted + 1
             if moment.frame and not facts.get("valid_share"):
                 depth = moment.frame.depth
                 valid = depth[(depth > 0) & (depth < NO_RETURN)]
@@ -87,11 +78,24 @@ def inspect(options: Namespace) -> None:
                 )
     except InputError as error:
         problem = error
+    if doubt := judge.finish():
+        doubts[doubt.cause] = doubt.message
+    text = ". ".join([*recording.damage, *doubts.values(), *([str(problem)] if problem else [])])
+    # A fault that is there in the end, or for most of the time, is no passing one.
+    if (
+        problem
+        or (doubt and doubt.cause != BLIND)
+        or judge.was_never_sound
+        or doubted > len(stamps) / 2
+    ):
+        problem = InputError(text)
     seconds = max(stamps, default=0) - min(stamps, default=0)
     facts |= {"frames": len(stamps), "seconds": round(seconds, 3), "usable": problem is None}
     facts["fps"] = round((len(stamps) - 1) / seconds, 2) if seconds else None
     lines = [f"{key}: {value}" for key, value in facts.items() if key != "topics"]
     lines += [f"topic {topic}: {note}" for topic, note in facts["topics"].items()]
-    say(options, facts | {"problem": problem and str(problem)}, "\n".join(lines))
+    say(options, facts | {"problem": text or None}, "\n".join(lines))
     if problem:
         raise problem
+    if text:
+        warn(text)

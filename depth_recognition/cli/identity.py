@@ -69,7 +69,9 @@ def evaluate(options: Namespace) -> None:
         check_output(options.output, PICTURE)
     groups = {one.group for one in labelled_recordings(options.data)}
     if options.model:
-        known, result = _identifier(options.model), identifier.Evaluation()
+        if options.model[1:]:
+            raise InputError("identity is tested on one gallery; give --model once")
+        known, result = _identifier(options.model[0]), identifier.Evaluation()
         options.method = PAPER if known.paper else "default"
         tested = splits(groups | {""}, [], options.test_groups or list(groups))[0][1]
         for label, group, sighting in _prepare(known.model, options, [])[1]:

@@ -6,18 +6,21 @@ from pathlib import Path
 import numpy as np
 
 from depth_recognition import plots
+from depth_recognition.cli.pipelines import pipeline_for
 from depth_recognition.cli.reports import confusion_table, event_table
 from depth_recognition.cli.terminal import progress, reading, say, warn
 from depth_recognition.errors import InputError
-from depth_recognition.gestures.gesture import ACTION, MOTION, POSE
+from depth_recognition.gestures.gesture import ACTION, POSE
 from depth_recognition.gestures.model_set import ModelSettings
+from depth_recognition.gestures.models import open_model
 from depth_recognition.gestures.movements.vocabulary import STOP
 from depth_recognition.gestures.recognizer import GestureSettings
-from depth_recognition.recordings.marks import Marked
+from depth_recognition.identity.gallery import is_gallery
+from depth_recognition.recordings.marks import Marked, marked_recordings
 from depth_recognition.recordings.opening import labelled_recordings
 from depth_recognition.recordings.outputs import PICTURE, check_output, model_kind
 from depth_recognition.training import evaluation, streams
-from depth_recognition.training.examples import marked_for, opened_for, read_examples
+from depth_recognition.training.examples import opened_for, read_examples
 from depth_recognition.training.tasks import TASKS, Lesson, Model, Task, load_model
 
 
@@ -67,13 +70,12 @@ def predict(options: Namespace) -> None:
 def evaluate(options: Namespace) -> None:
     if options.output:
         check_output(options.output, PICTURE)
-    name, model = _model(options.model) if options.model else (options.task, None)
-    if name != options.task:
-        raise InputError(f"{options.model} is a model for {name}; give one for {options.task}")
-    if marked := marked_for(name, options.data, options.labels):
-        score, measure = _evaluate_events(options, marked, model), "F1"
+    if marked := marked_recordings(options.data):
+        score, measure = _evaluate_events(options, marked), "F1"
+    elif options.model[1:]:
+        raise InputError("short recordings test one model at a time; give --model once")
     else:
-        score, measure = _evaluate_examples(options, model), "accuracy"
+        score, measure = _evaluate_examples(options, _tested_model(options)), "accuracy"
     if score < options.fail_under:
         raise InputError(f"{measure} is {score:.3f}, under the required {options.fail_under}")
 
@@ -100,27 +102,49 @@ def _evaluate_examples(options: Namespace, model: Model | None) -> float:
     return summary["accuracy"]
 
 
-def _evaluate_events(options: Namespace, marked: list[Marked], model: Model | None) -> float:
-    people = streams.people_in(marked)
-    if not model and len(people) == 1 and options.task != MOTION:
-        warn("with one person there is nobody to train on, so the shipped model is tested")
-        model = load_model(options.task)
-    task = TASKS[options.task](_lesson(options), model)
-    labels = {mark.label for one in marked for mark in one.marks}
-    if model and labels and not labels & set(model.labels):
-        raise InputError(
-            f"the model knows none of {', '.join(sorted(labels))}; give --model, or mark a second"
-            " person to train on"
-        )
-    folds = _folds(options, task, people)
-    summary = streams.evaluate_events(task, marked, folds, reading(options), progress).summary()
-    if unknown := summary["unknown_labels"]:
-        warn(f"the model does not know {', '.join(unknown)}; those marks should give no event")
-    say(options, summary, event_table(summary))
+def _tested_model(options: Namespace) -> Model | None:
+    """The one of the `--model`s that is for this task."""
+    models = dict(_model(name) for name in options.model if not is_gallery(name))
+    if options.model and options.task not in models:
+        found = ", ".join(models) or "identity"
+        raise InputError(f"{options.model[0]} is a model for {found}; give one for {options.task}")
+    return models.get(options.task)
+
+
+def _evaluate_events(options: Namespace, sheets: list[Marked]) -> float:
+    """With a model, the pipeline is the one that `run` runs. Otherwise each fold trains its own."""
+    name, pipeline = options.task, pipeline_for(options, [])
+    marked = streams.marks_to_score(name, sheets, pipeline.label_tasks, options.labels)
+    people, model = streams.people_in(marked), _tested_model(options)
+    if not model and len(people) == 1 and name in pipeline.label_tasks.values():
+        warn("with one person there is nobody to train on, so what `run` uses is tested")
+        model = open_model(name)
+    task = TASKS[name](_lesson(options), model)
+    scores = streams.evaluate_events(
+        task,
+        marked,
+        _folds(options, task, people),
+        reading(options),
+        progress,
+        pipeline=pipeline if model else None,
+        labels=options.labels,
+        untaught=options.untaught,
+    )
+    for doubt in scores.doubts:
+        warn(doubt)
+    say(options, summary := scores.summary(), event_table(summary))
     if options.output:
         rows = summary["labels"]
         counts = np.array([list(row.values()) for row in rows.values()])
         plots.plot_confusion(counts, list(rows), ["found", "missed", "false"], options.output)
+    if unknown := ", ".join(summary["unknown_labels"]):
+        problem = (
+            f"no {name} model has the label {unknown}, so those marks count as missed; correct the"
+            " spelling, give --model, or list what should give no event in --untaught"
+        )
+        if options.fail_under:
+            raise InputError(problem)
+        warn(problem)
     return summary["f1"]
 
 

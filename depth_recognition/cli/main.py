@@ -13,7 +13,7 @@ from depth_recognition.errors import InputError
 from depth_recognition.sensing.cameras import PRESETS
 
 _METHODS = ("default", "paper", "paper-svm", "paper-dense", "paper-hog", "paper-even")
-_RECORDING = "a ROS 2 or ROS 1 bag, a clip, or a folder of 16-bit PNGs"
+_RECORDING = "a ROS 2 or ROS 1 bag, a clip, or a folder of 16-bit PNG, TIFF or PGM pictures"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,6 +45,19 @@ def build_parser() -> argparse.ArgumentParser:
         help="of the camera, clockwise from behind",
     )
     reading.add_argument(
+        "--depth-unit",
+        type=float,
+        default=0.0,
+        metavar="METRES",
+        help="one step of the depth values, if it is not 1 mm or, for floats, 1 m",
+    )
+    reading.add_argument(
+        "--no-input-check",
+        dest="check_input",
+        action="store_false",
+        help="report every event, even from input that looks wrong",
+    )
+    reading.add_argument(
         "--distortion",
         choices=["auto", "correct", "ignore"],
         default="auto",
@@ -62,7 +75,7 @@ def build_parser() -> argparse.ArgumentParser:
     reading.add_argument(
         "--end", type=float, default=0.0, help="seconds from the first frame to stop at"
     )
-    reading.add_argument("--fps", type=float, default=30.0, help="of a folder of PNGs (30)")
+    reading.add_argument("--fps", type=float, default=30.0, help="of a folder of pictures (30)")
     reading.add_argument(
         "--ignore-joints", action="store_true", help="track bodies even if joints were recorded"
     )
@@ -120,7 +133,17 @@ def build_parser() -> argparse.ArgumentParser:
 
     evaluate = command("evaluate", "cross-validate, leaving out one group at a time", learning)
     evaluate.add_argument(
-        "--model", help="test this file, or a task's shipped model; train nothing"
+        "--model",
+        action="append",
+        default=[],
+        help="test this file, or a task's shipped model; train nothing. Repeatable, as in `run`",
+    )
+    evaluate.add_argument(
+        "--untaught",
+        type=_names,
+        default=[],
+        metavar="A,B",
+        help="marked labels that no model has, and that should give no event",
     )
     evaluate.add_argument(
         "--fail-under", type=_share, default=0.0, metavar="SHARE", help="of accuracy, or event F1"
@@ -144,9 +167,10 @@ def build_parser() -> argparse.ArgumentParser:
         help="in place of its task's shipped model, or of your gallery; repeatable",
     )
     run.add_argument("--labels", type=_names, default=[], metavar="A,B", help="report only these")
-    run.add_argument(
-        "--no-taught", action="store_true", help="leave out the labels that were taught live"
-    )
+    for one in (run, evaluate):
+        one.add_argument(
+            "--no-taught", action="store_true", help="leave out the labels that were taught live"
+        )
     run.add_argument(
         "--topics",
         type=_names,

@@ -74,6 +74,8 @@ def event_table(summary: Record) -> str:
     lines = [" " * margin + "  found missed  false"]
     for label, counts in summary["labels"].items():
         lines.append(label.ljust(margin) + "".join(f"{count:>7}" for count in counts.values()))
+    for one in summary["mistakes"]:
+        lines.append("{kind}: {label} at {start:.2f} to {end:.2f} s in {file}".format_map(one))
     lines.append("precision {precision:.1%}, recall {recall:.1%}, F1 {f1:.3f}".format_map(summary))
     if summary["found"]:
         lines.append("delay: median {delay:+.2f} s, 95 % by {delay_95:+.2f} s".format_map(summary))

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from depth_recognition.user_data import title_of
-
 APPEARED = "appeared"
 VERIFYING = "verifying"
 RECOGNISED = "recognised"
@@ -28,10 +26,6 @@ class Presence:
     confidence: float = 0.0
     stranger_id: int = NO_STRANGER
 
-    @property
-    def title(self) -> str:
-        return title_of(self)
-
     def as_event(self, event: str, previous: str = "") -> IdentityEvent:
         who = self.person, self.confidence, self.stranger_id
         return IdentityEvent(event, self.track_id, self.position, *who, previous)
@@ -50,6 +44,6 @@ class IdentityEvent:
     previous: str = ""
 
     def __str__(self) -> str:
-        who = title_of(self)
+        who = self.person or (f"stranger {self.stranger_id}" if self.stranger_id else "")
         was = f", not {self.previous}" if self.previous else ""
         return f"track {self.track_id} {self.event}{': ' if who else ''}{who}{was}"

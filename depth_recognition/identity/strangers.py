@@ -28,6 +28,9 @@ class Strangers:
         self._visits: dict[int, list[Evidence]] = {}
         self._matcher: Matcher[int] | None = None
 
+    def count_from(self, first_id: int) -> None:
+        self._ids = count(first_id)
+
     def new_id(self) -> int:
         return next(self._ids)
 

@@ -21,6 +21,8 @@ from depth_recognition.nodes.running import run_node
 from depth_recognition.nodes.stage import EVENTS_KEPT, LATEST
 from depth_recognition.sensing.stamps import LONGEST_GAP, header_seconds
 
+_HANDS = "gesture_classifier"
+
 
 class ActionClassifierNode(ClassifierNode):
     def __init__(self) -> None:
@@ -29,6 +31,8 @@ class ActionClassifierNode(ClassifierNode):
         self._recognizer = ActionRecognizer(model, self.read_settings(ActionSettings, self._tune))
         self._checked = self.create_publisher(Header, "actions_checked", LATEST)
         self.create_subscription(msg.Gesture, "gestures", self._on_gesture, EVENTS_KEPT)
+        self.peers.follow([_HANDS])
+        self.on_tick(self._expire_poses)
         self._described: Any = None
         self._joints_up_to = -math.inf
         self.start("end_of_actions", lambda: self._allowed(self._recognizer.finish()), self._learn)
@@ -45,6 +49,11 @@ class ActionClassifierNode(ClassifierNode):
         self._recognizer.add(user.action, awaiting_motions(self.reporter.owners))
         if self._recognizer.regions and not self._described:
             self._described = self.take(msg.BodyDescriptors, "body_descriptors", self._on_described)
+
+    def _expire_poses(self) -> None:
+        """A node that has died releases nothing, and its poses would veto `stop` for good."""
+        if not self.peers.is_alive(_HANDS, self.watchdog.camera_timeout):
+            self._referee = Referee()
 
     def _on_gesture(self, message: msg.Gesture) -> None:
         self._referee.hear(header_seconds(message.header), [read_gesture(message)])
@@ -73,10 +82,12 @@ class ActionClassifierNode(ClassifierNode):
         bodies = [Body(read_skeleton(skeleton)) for skeleton in message.skeletons]
         stamp = self.take_frame(message.header)
         self.announce(self._allowed(self._recognizer.update(stamp, bodies, described)))
+        if self.time.went_back:
+            self._referee = Referee()
         self._checked.publish(message.header)
 
     def _allowed(self, actions: list[Gesture]) -> list[Gesture]:
-        return [one for one in actions if self._referee.allows(header_seconds(self.header), one)]
+        return [one for one in actions if self._referee.allows(self.stamp, one)]
 
 
 def main() -> int:

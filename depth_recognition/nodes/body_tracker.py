@@ -8,7 +8,10 @@ import depth_recognition.msg as msg
 from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.bodies.masks import person_masks
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
+from depth_recognition.checking.people import Rereader
 from depth_recognition.nodes.depth_input import DepthInput
+from depth_recognition.nodes.handover import Handover
+from depth_recognition.nodes.input_check import InputCheck
 from depth_recognition.nodes.matched import Stamped
 from depth_recognition.nodes.messages.images import bodies_message
 from depth_recognition.nodes.messages.skeletons import (
@@ -47,7 +50,9 @@ class BodyTrackerNode(StageNode):
             from depth_recognition.nodes.transforms import Transforms  # tf2 is slow to load
 
             self._transforms = Transforms(self)
-        self._tracker, self._outside = BodyTracker(settings), None
+        self._handover = Handover(self)
+        self._tracker, self._outside = BodyTracker(settings, self._handover.first_id), None
+        self._check = InputCheck(self, None if source.skeletons else Rereader())
         if self._transforms and source.skeletons:
             self._outside = OutsideSkeletons(self, source.skeletons, self._transforms, self._adopt)
         else:
@@ -79,7 +84,9 @@ class BodyTrackerNode(StageNode):
         if self._outside:
             self._outside.add(depth)
         else:
-            self._publish(depth, self._tracker.track(depth.content, camera))
+            skeletons = self._tracker.track(depth.content, camera)
+            self._handover.use_id(max((one.track_id for one in skeletons), default=0))
+            self._publish(depth, skeletons)
 
     def _adopt(self, depth: Stamped, skeletons: list[Skeleton]) -> None:
         frame = depth.content
@@ -103,6 +110,7 @@ class BodyTrackerNode(StageNode):
         return found
 
     def _publish(self, depth: Stamped, skeletons: list[Skeleton]) -> None:
+        self._check.see(depth, skeletons)
         message = skeletons_message(depth.header, skeletons, depth.content.roll)
         self._skeletons.publish(message)
         if self._bodies.get_subscription_count():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 from rclpy.serialization import deserialize_message
@@ -13,11 +14,14 @@ from std_srvs.srv import Trigger
 import depth_recognition.msg as msg
 from depth_recognition.errors import InputError
 from depth_recognition.events import Reporter
-from depth_recognition.gestures.gesture import Gesture
+from depth_recognition.gestures.gesture import POSE, Gesture
 from depth_recognition.gestures.model_set import LabelSettings, ModelSettings, label_owners
+from depth_recognition.gestures.spotting import CAMERA_LOST
 from depth_recognition.h3df.regions import Described, Region
+from depth_recognition.nodes.handover import Handover, OwedEvents
 from depth_recognition.nodes.messages.events import gesture_message
 from depth_recognition.nodes.stage import EVENTS_KEPT, RECENT, StageNode, WatchdogSettings
+from depth_recognition.nodes.status import Peers, StatusOutput
 from depth_recognition.nodes.watching import watch_user_labels
 from depth_recognition.sensing.stamps import header_seconds
 
@@ -26,10 +30,13 @@ class ClassifierNode(StageNode):
     def __init__(self, name: str, topic: str) -> None:
         super().__init__(name)
         self.models, self.header = self.read_settings(ModelSettings), Header()
-        self._headers, self._timeout = self.models.headers(), self.read_settings(WatchdogSettings)
+        self._headers, self.watchdog = self.models.headers(), self.read_settings(WatchdogSettings)
         self.reporter = Reporter(label_owners(self._headers, {}))
         self._people: deque[bytes] = deque(maxlen=2 * RECENT.depth)
         self._events = self.create_publisher(msg.Gesture, topic, EVENTS_KEPT)
+        self._owed, self.stamp = OwedEvents(Handover(self), self._events), 0.0
+        self.peers = Peers(self, lambda: self._output.publish())
+        self._output: StatusOutput = StatusOutput(self, self.peers)
         self.create_subscription(msg.People, "people", self._on_people, RECENT, raw=True)
 
     def start(
@@ -49,7 +56,7 @@ class ClassifierNode(StageNode):
             return response
 
         def watch_camera() -> None:
-            if self.is_silent_for(self._timeout.camera_timeout):
+            if self.is_silent_for(self.watchdog.camera_timeout):
                 self.announce(finish())
 
         def follow_labels(user: dict[str, dict]) -> None:
@@ -63,11 +70,12 @@ class ClassifierNode(StageNode):
         want(self.read_settings(LabelSettings, want))
         self.create_service(Trigger, end, on_call)
         self.on_tick(watch_camera)
+        self.on_start.append(self._owed.pay)
+        self.on_stop.append(lambda: self.announce(finish()))
 
     def take_frame(self, header: Header) -> float:
-        self.header = header
-        self.count_frame(stamp := header_seconds(header))
-        return stamp
+        self.header, self.stamp = header, self.count_frame(header_seconds(header))
+        return self.stamp
 
     def _on_people(self, data: bytes) -> None:
         self._people.append(data)  # it comes every frame, but only an event needs it read
@@ -76,8 +84,15 @@ class ClassifierNode(StageNode):
         while events and self._people:
             heard = deserialize_message(self._people.popleft(), msg.People)
             self.reporter.names.hear(header_seconds(heard.header), heard.people)
-        for event in self.reporter.report(header_seconds(self.header), events) if events else ():
+        self.reporter.cautious = self.peers.doubt_the_input
+        for event in self.reporter.report(self.stamp, events) if events else ():
+            key = event.label, event.side, event.track_id, event.start
+            if event.task == POSE and not event.released:
+                release = replace(event, release_reason=CAMERA_LOST)
+                self._owed.owe(key, gesture_message(self.header, release))
             self._events.publish(gesture_message(self.header, event))
+            if event.released:
+                self._owed.settle(key)
             self.get_logger().info(str(event))
 
     def read_descriptors(

@@ -58,6 +58,7 @@ class DebugImage:
             "".join(str(read_gesture(one)) for one in scene.events(header)[-1:]),
             read_names(scene.at("people", header)),
         )
-        image = CvBridge().cv2_to_imgmsg(picture, "bgr8")
-        image.header = header
+        # To check an encoding, cv_bridge uses its own OpenCV's type numbers, which 5.0 changed.
+        image = CvBridge().cv2_to_imgmsg(picture, "passthrough")
+        image.header, image.encoding = header, "bgr8"
         self._publisher.publish(image)

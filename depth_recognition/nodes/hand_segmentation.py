@@ -7,6 +7,7 @@ from message_filters import SimpleFilter, TimeSynchronizer
 import depth_recognition.msg as msg
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
 from depth_recognition.nodes.depth_input import DepthInput
+from depth_recognition.nodes.input_check import InputCheck
 from depth_recognition.nodes.matched import Stamped
 from depth_recognition.nodes.memory import NUMBA_BLAS, do_without
 from depth_recognition.nodes.messages.hands import hand_message
@@ -14,7 +15,7 @@ from depth_recognition.nodes.messages.skeletons import read_skeleton
 from depth_recognition.nodes.running import run_node
 from depth_recognition.nodes.stage import LATEST, StageNode
 from depth_recognition.nodes.teaching import TeachingServer
-from depth_recognition.sensing.stamps import header_seconds
+from depth_recognition.sensing.stamps import JITTER, header_seconds
 from depth_recognition.settings import Settings, setting
 
 _FRAMES_KEPT = 10
@@ -37,6 +38,7 @@ class HandSegmentationNode(StageNode):
         self._hands = self.create_publisher(msg.Hands, "hands", LATEST)
         self.create_subscription(msg.Skeletons, "skeletons", self._on_skeletons, LATEST)
         DepthInput(self, self._on_depth)
+        self._check = InputCheck(self)
         self._teaching, self._skeleton_count = TeachingServer(self), 0
         self.inputs.append(self._awaited_skeletons)
 
@@ -79,7 +81,7 @@ class HandSegmentationNode(StageNode):
 
     def _notice_jump(self, source: str, stamp: float) -> None:
         """When time goes back, the synchroniser would keep the old stamps and drop the new."""
-        if stamp < self._newest.get(source, stamp):
+        if stamp < self._newest.get(source, stamp) - JITTER:
             self._join()
         self._newest[source] = stamp
 
@@ -91,6 +93,7 @@ class HandSegmentationNode(StageNode):
             else replace(depth.content, roll=skeletons.roll)
         )
         people = [read_skeleton(one) for one in skeletons.skeletons]
+        self._check.see(depth, people)
         hands = self._segmenter.follow(frame, people)
         owners = {one.track_id: one for one in skeletons.skeletons}
         self._hands.publish(

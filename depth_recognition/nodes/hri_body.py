@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import Image
+from std_msgs.msg import Header
 
 import depth_recognition.msg as msg
 from depth_recognition.nodes.messages.basics import transform_message
@@ -87,8 +88,9 @@ class HriBody:
             self._topics["cropped"].publish(body.depth)
         if plane and (skeleton.joints[:, 2] > 0).any():
             self._publish_outline(header, skeleton, plane)
+        root = Header(stamp=header.stamp, frame_id=f"body_{self.id}")
         return [
-            transform_message(header, f"{name}_{self.id}", at)
+            transform_message(header if name == "body" else root, f"{name}_{self.id}", at)
             for name, at in _frames(skeleton).items()
         ]
 
@@ -128,7 +130,7 @@ class HriBody:
 
 
 def _frames(skeleton: Skeleton) -> dict[str, Placement]:
-    """All with the body's axes: x forward, and z towards the head."""
+    """The body in the camera's frame, with x forward and z towards the head; its parts in it."""
     hips = (skeleton["left_hip"] + skeleton["right_hip"]) / 2
     up = skeleton.chest - hips
     forward = np.cross(skeleton["left_shoulder"] - skeleton["right_shoulder"], up)
@@ -136,7 +138,7 @@ def _frames(skeleton: Skeleton) -> dict[str, Placement]:
         return {}
     body = Placement.facing(hips, forward, up)
     return {"body": body} | {
-        name: Placement(body.rotation, skeleton[joint])
+        name: Placement(np.eye(3), body.inward(skeleton[joint]))
         for name, joint in _FRAMES.items()
         if skeleton[joint][2] > 0
     }

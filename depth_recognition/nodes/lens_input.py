@@ -13,6 +13,7 @@ from depth_recognition.nodes.messages.images import lens_message
 from depth_recognition.nodes.stage import LATEST, StageNode
 from depth_recognition.recordings.message_types import INFO_TYPE, message_types
 from depth_recognition.sensing.cameras import CameraSettings, info_beside
+from depth_recognition.sensing.clouds import OPTICAL_ENDING, CloudView
 from depth_recognition.sensing.frames import Intrinsics
 from depth_recognition.sensing.optics import Lens
 
@@ -50,13 +51,19 @@ class LensInput:
             node, topic, (INFO_TYPE,), self._on_info, raw=True
         )
 
+    def assume(self, header: Header, view: CloudView) -> None:
+        """A cloud's own geometry stands in until a CameraInfo comes."""
+        if view.intrinsics:
+            self._info = lens_message(header, Lens(view.intrinsics), view.depth.shape)
+
     def lens_for(self, header: Header, shape: tuple[int, ...]) -> Lens:
         info, last = self._info, self._last
         if last and last[0] is info and last[1] == shape:
             return last[2]
         distorted = self._settings.corrects(self._depth_topic)
         lens = self._given or Lens.of(info, shape[1], shape[0], distorted)
-        if not self._given and info.header.frame_id not in ("", header.frame_id):
+        frames = ("", header.frame_id, header.frame_id.removesuffix(OPTICAL_ENDING))
+        if not self._given and info.header.frame_id not in frames:
             self._node.warn(
                 "frame",
                 f"the depth is in {header.frame_id} but its CameraInfo in {info.header.frame_id};"

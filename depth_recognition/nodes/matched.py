@@ -28,7 +28,8 @@ class MatchedSubscription:
     """Subscribes once a publisher shows its type and QoS, and again if they change.
 
     Large images get lost with best effort, so it is used only when a publisher offers no more.
-    Call `match` now and then.
+    Call `match` now and then. Until it finds a publisher it subscribes as the `expected` type, if
+    there is one: a discovery server tells its clients only of the topics that they use.
     """
 
     def __init__(
@@ -39,11 +40,15 @@ class MatchedSubscription:
         callback: Callable[[Any], None],
         raw: bool = False,
         best_effort: bool = False,
+        expected: str = "",
+        quiet: bool = False,
     ) -> None:
+        self._expected, self._quiet = expected or (types[0] if len(types) == 1 else ""), quiet
         self.topic, self.type, self.published = node.resolve_topic_name(topic), "", False
         self._node, self._types, self._raw, self._best_effort = node, types, raw, best_effort
         self._callback, self._terms, self._heard = node.guarded(callback), ("", False, False), False
         self._subscription: Any = None
+        self._told = self._terms
         if len(types) == 1:  # at once, or a message that is sent only once might be missed
             self._subscribe(types[0], False, False)
 
@@ -54,6 +59,8 @@ class MatchedSubscription:
         publishers = self._node.get_publishers_info_by_topic(self.topic)
         self.published = bool(publishers)
         if not publishers:
+            if self._expected and not self._subscription:
+                self._subscribe(self.type or self._expected, False, False)
             return
         kind, offers = publishers[0].topic_type, [publisher.qos_profile for publisher in publishers]
         if kind not in self._types:
@@ -65,6 +72,8 @@ class MatchedSubscription:
         terms = kind, reliable and not self._best_effort, latched
         if terms != self._terms:
             self._subscribe(*terms)
+        if self._subscription and self._told != terms and not self._quiet:
+            self._told = terms
             self._node.get_logger().info(
                 f"taking {self.topic}, {'reliably' if terms[1] else 'best effort'}"
             )
@@ -93,8 +102,11 @@ class MatchedSubscription:
         )
         if kind != self.type:  # a topic has one type in a process
             self.close()
-        new = self._node.create_subscription(
-            message_type, self.topic, self._on_message, qos, raw=self._raw
-        )
+        try:
+            new = self._node.create_subscription(
+                message_type, self.topic, self._on_message, qos, raw=self._raw
+            )
+        except RuntimeError:  # another node here still has it as the type that was expected
+            return
         self.close()
         self.type, self._terms, self._subscription = kind, (kind, reliable, latched), new

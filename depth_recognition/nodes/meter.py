@@ -16,7 +16,6 @@ class Meter:
     def __init__(self) -> None:
         self.frames = self.dropped = 0
         self.stamp = self.busy = 0.0
-        self.stuck = False
         self._gaps: deque[float] = deque(maxlen=60)
         self._usual_gap = 0.0
         self._latencies: deque[float] = deque(maxlen=200)
@@ -25,7 +24,6 @@ class Meter:
     def count(self, stamp: float) -> None:
         """Drops are read from gaps in the stamps, against the shortest usual gap."""
         gap, self.stamp = stamp - self.stamp, stamp
-        self.stuck = bool(self.frames and not gap)
         if self.frames and 0 < gap < LONGEST_GAP:
             self._gaps.append(gap)
             if len(self._gaps) > 4 and (not self._usual_gap or self.frames % 10 == 0):
@@ -51,9 +49,7 @@ class Meter:
             "processing_ms": f"{1000 * self.busy / frames:.2f}" if frames else "",
         }
         fault = ""
-        if self.stuck and frames:
-            fault = "stamps do not advance, so no gesture can be timed; check the driver"
-        elif dropped > max(_MANY_DROPS * frames, 2):
+        if dropped > max(_MANY_DROPS * frames, 2):
             slow = self.busy > _BUSY * (now - then)
             cause = "this node is too slow" if slow else "they never reached this node"
             fault = f"{dropped} of {dropped + frames} frames were dropped: {cause}"

@@ -43,7 +43,11 @@ class OutsideSkeletons:
     ) -> None:
         self._transforms, self._publish, self._tf_people = transforms, publish, outside.TfPeople()
         self._source = MatchedSubscription(
-            node, topic, (_AZURE, *_ZED, TF_TYPE, _OURS), self._on_message
+            node,
+            topic,
+            (_AZURE, *_ZED, TF_TYPE, _OURS),
+            self._on_message,
+            expected=TF_TYPE if topic.endswith("/tf") else _AZURE,
         )
         self._waiting: Stamped | None = None
         self._node = node

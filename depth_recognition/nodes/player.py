@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,7 +20,7 @@ from depth_recognition.nodes.configured import ConfiguredNode
 from depth_recognition.nodes.messages.basics import time_message
 from depth_recognition.nodes.messages.images import bodies_message, image_message, info_message
 from depth_recognition.nodes.messages.skeletons import skeletons_message
-from depth_recognition.nodes.running import run_node
+from depth_recognition.nodes.running import is_stopping, run_node
 from depth_recognition.nodes.stage import LATEST
 from depth_recognition.nodes.stages import chosen_nodes
 from depth_recognition.recordings.opening import open_recording
@@ -27,6 +28,7 @@ from depth_recognition.recordings.recording import Moment, ReadSettings
 from depth_recognition.settings import Settings, setting
 
 _START_TIMEOUT, _FRAME_TIMEOUT, _DRAIN_TIMEOUT = 300.0, 60.0, 2.0
+_VISUALIZER_TIMEOUT = 15.0  # a replay goes on without it
 _SETTLE = 0.5
 # A new Fast DDS process can miss a subscriber's greeting, and the next comes 3 s later.
 _DISCOVERY = 3.2
@@ -54,11 +56,15 @@ _END_SERVICES = {  # in the order of `Pipeline.finish`
 
 @dataclass(frozen=True)
 class PlayerSettings(Settings):
-    recording: str = setting("", "A ROS bag, a clip or a folder of 16-bit PNGs.")
+    recording: str = setting("", "A ROS bag, a clip or a folder of 16-bit pictures.")
     rate: float = setting(1.0, "Times the recorded speed.", (0.01, 1000.0))
     loop: bool = setting(False, "Start again at the end; stamps keep rising.")
     lockstep: bool = setting(False, "Send a frame only when the last has been classified.")
     stages: tuple[str, ...] = setting((), "The nodes to wait for; empty for the usual ones.")
+
+
+class _StoppedError(Exception):
+    """By a signal."""
 
 
 class PlayerNode(ConfiguredNode):
@@ -66,6 +72,8 @@ class PlayerNode(ConfiguredNode):
         super().__init__("player")
         self._settings = self.read_settings(PlayerSettings)
         self._recording = open_recording(self._settings.recording, self.read_settings(ReadSettings))
+        for damage in self._recording.damage:
+            self.get_logger().warning(damage)
         self._depth = self.create_publisher(Image, "depth", LATEST)
         self._info = self.create_publisher(CameraInfo, "camera_info", LATEST)
         if self._recording.has_joints:
@@ -87,7 +95,12 @@ class PlayerNode(ConfiguredNode):
             self.create_subscription(kind, topic, partial(self._on_receipt, topic), LATEST)
 
     def play(self) -> None:
-        self._await_start(lambda: self._stages <= self._neighbours())
+        with suppress(_StoppedError):
+            self._play()
+
+    def _play(self) -> None:
+        self._await_start(lambda: self._stages - {"visualizer"} <= self._neighbours())
+        self._wait(lambda: self._stages <= self._neighbours(), _VISUALIZER_TIMEOUT)
         discovered = time.monotonic() + _DISCOVERY
         self._await_start(self._graph_is_up)
         self._pause_until(max(discovered, time.monotonic() + _SETTLE))
@@ -113,7 +126,7 @@ class PlayerNode(ConfiguredNode):
                         f"the frame at {moment.stamp} s was not classified; see the messages above"
                     )
         finally:
-            if rclpy.ok():
+            if not is_stopping():
                 self._wait(self._finished, _DRAIN_TIMEOUT)
                 for end in self._ends:
                     self._wait(end.call_async(Trigger.Request()).done, _DRAIN_TIMEOUT)
@@ -164,6 +177,8 @@ class PlayerNode(ConfiguredNode):
     def _wait(self, done: Callable[[], bool], timeout: float) -> bool:
         deadline = time.monotonic() + timeout
         while not done():
+            if is_stopping():
+                raise _StoppedError
             if (left := deadline - time.monotonic()) <= 0:
                 return False
             rclpy.spin_once(self, timeout_sec=min(left, 0.1))

@@ -1,7 +1,7 @@
 """bodies -> identity_events, people, for one camera or several; and the gallery's services."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rclpy.exceptions import InvalidTopicNameException
@@ -11,9 +11,11 @@ from std_srvs.srv import Trigger
 
 import depth_recognition.msg as msg
 from depth_recognition.errors import InputError
+from depth_recognition.identity.presence import LEFT
 from depth_recognition.identity.registry import GallerySettings, Registry
 from depth_recognition.identity.reidentifier import IdentityEvent, IdentitySettings, Reidentifier
 from depth_recognition.nodes.enrolling import EnrolmentServer
+from depth_recognition.nodes.handover import Handover, OwedEvents
 from depth_recognition.nodes.messages.events import identity_event_message, people_message
 from depth_recognition.nodes.messages.images import read_bodies
 from depth_recognition.nodes.running import run_node
@@ -24,7 +26,7 @@ from depth_recognition.nodes.stage import (
     StageNode,
     WatchdogSettings,
 )
-from depth_recognition.sensing.stamps import header_seconds
+from depth_recognition.sensing.stamps import Continuity, header_seconds
 from depth_recognition.settings import Settings, setting
 from depth_recognition.srv import ForgetPerson, ListPeople, RenamePerson
 
@@ -39,7 +41,10 @@ class ServedSettings(Settings):
 class _Camera:
     """The topics and the tracks of one namespace."""
 
-    def __init__(self, node: StageNode, prefix: str, stage: Reidentifier, timeout: float) -> None:
+    def __init__(
+        self, node: StageNode, prefix: str, stage: Reidentifier, timeout: float, handover: Handover
+    ) -> None:
+        self._handover, self._time = handover, Continuity()
         self._node, self._stage, self._timeout, self._is_own = node, stage, timeout, not prefix
         self._header, self._patience, self._in_view = Header(), timeout, False
         self._events = node.create_publisher(
@@ -49,7 +54,10 @@ class _Camera:
         self._enrolments = EnrolmentServer(node, prefix, stage, self._await_frames)
         node.take(msg.Bodies, f"{prefix}bodies", self._on_bodies)
         node.create_service(Trigger, f"{prefix}end_of_people", self._on_end)
+        self._owed = OwedEvents(handover, self._events)
         node.on_tick(self._watch)
+        node.on_start.append(self._owed.pay)
+        node.on_stop.append(self._end)
 
     def _on_bodies(self, message: msg.Bodies) -> None:
         self._header, self._patience = message.header, self._timeout
@@ -58,7 +66,8 @@ class _Camera:
             self._node.count_frame(stamp)
         else:  # its stamps would read as drops among the first camera's
             self._node.silent_ticks = 0
-        events, people = self._stage.update(stamp, read_bodies(message))
+        events, people = self._stage.update(self._time.steady(stamp), read_bodies(message))
+        self._handover.use_id(max((one.stranger_id for one in people), default=0))
         self._announce(events)
         self._people.publish(people_message(message.header, people))
         self._in_view = bool(people)
@@ -88,14 +97,21 @@ class _Camera:
 
     def _announce(self, events: list[IdentityEvent]) -> None:
         for event in events:
+            if event.event != LEFT:
+                leaving = replace(event, event=LEFT, previous="")
+                self._owed.owe(event.track_id, identity_event_message(self._header, leaving))
             self._events.publish(identity_event_message(self._header, event))
+            if event.event == LEFT:
+                self._owed.settle(event.track_id)
             self._node.get_logger().info(str(event))
 
 
 class ReidentificationNode(StageNode):
     def __init__(self) -> None:
         super().__init__("reidentification")
-        self._registry = registry = Registry(self.read_settings(GallerySettings))
+        self._registry = registry = Registry(self.read_settings(GallerySettings), tolerant=True)
+        self.faults.append(lambda: registry.damage)
+        registry.strangers.count_from((handover := Handover(self)).first_id)
         if not registry.settings.read_only and (refusal := registry.refusal()):
             self.get_logger().warning(f"only recognising: {refusal}")
         registry.model.warm_up()
@@ -103,7 +119,9 @@ class ReidentificationNode(StageNode):
         timeout = self.read_settings(WatchdogSettings).camera_timeout
         prefixes = self._prefixes(self.read_settings(ServedSettings).cameras)
         self._stages = {prefix: Reidentifier(registry, settings) for prefix in prefixes}
-        self._cameras = [_Camera(self, *served, timeout) for served in self._stages.items()]
+        self._cameras = [
+            _Camera(self, *served, timeout, handover) for served in self._stages.items()
+        ]
         self.on_tick(registry.refresh)
         self.create_service(ListPeople, "list_people", self._on_list)
         self._offer(RenamePerson, "rename_person", lambda r: registry.rename(r.name, r.new_name))
@@ -124,7 +142,8 @@ class ReidentificationNode(StageNode):
         return ["", *prefixes]
 
     def _on_list(self, _: ListPeople.Request, response: Any) -> ListPeople.Response:
-        self.guarded(self._registry.refresh)()
+        self._registry.refresh()
+        response.success, response.message = not self._registry.damage, self._registry.damage
         entries = self._registry.contents.entries()
         response.people = [msg.GalleryEntry(**entry._asdict()) for entry in entries]
         return response

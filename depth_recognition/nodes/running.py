@@ -2,56 +2,93 @@
 
 from __future__ import annotations
 
+import re
 import signal
 from collections.abc import Callable
+from importlib import metadata
 from typing import Any
 
 import cv2
 import rclpy
-from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
+from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
 
 from depth_recognition.errors import InputError
 from depth_recognition.nodes.memory import MESSAGE_GENERATOR, do_without, settle_memory
+from depth_recognition.nodes.stages import REFUSED
 
-try:  # it costs half as much for each message, but Humble lacks it
-    from rclpy.experimental import EventsExecutor as Executor
-except ImportError:
-    Executor = SingleThreadedExecutor
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_STOP_PERIOD = 0.25
+_stop_requests: list[int] = []
+
+
+def is_stopping() -> bool:
+    return bool(_stop_requests)
+
+
+def has_sound_events_executor(version: str) -> bool:
+    """In other releases of rclpy it is missing, or fails on services that are coroutines."""
+    numbers = tuple(map(int, re.findall(r"\d+", version)))
+    return (7, 1, 11) <= numbers < (7, 2) or numbers >= (10, 0, 1)
+
+
+def _executor() -> Any:
+    if not any(
+        has_sound_events_executor(one.version) for one in metadata.distributions(name="rclpy")
+    ):
+        return SingleThreadedExecutor()
+    from rclpy.experimental import EventsExecutor  # it costs half as much for each message
+
+    return EventsExecutor()
 
 
 def _spin(*nodes: Any) -> None:
-    executor = Executor()
+    executor, stopped = _executor(), Future()
+
+    def look() -> None:
+        if is_stopping() and not stopped.done():
+            stopped.set_result(None)
+
+    nodes[0].create_timer(_STOP_PERIOD, look, clock=Clock(clock_type=ClockType.STEADY_TIME))
     for node in nodes:
         executor.add_node(node)
+        for start in node.on_start:
+            start()
     settle_memory()
-    executor.spin()
+    executor.spin_until_future_complete(stopped)
+    for node in nodes:
+        for stop in node.on_stop:
+            stop()
 
 
 def _init() -> None:
     try:
-        rclpy.init()
+        # rclpy's own handlers would close the context under a callback that is in progress.
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise InputError(f"ROS cannot start ({error}); check the params_file's YAML") from None
 
 
 def run_nodes(make: Callable[[], list[Any]], work: Callable[..., None] = _spin) -> int:
+    """`work` must return soon after `is_stopping`. Until it starts, a signal ends the process."""
     cv2.setNumThreads(1)
     do_without(MESSAGE_GENERATOR)
     try:
         _init()
-        work(*make())
+        nodes = make()
+        for number in _STOP_SIGNALS:
+            signal.signal(number, lambda number, _: _stop_requests.append(number))
+        work(*nodes)
     except InputError as error:
         get_logger("depth_recognition").error(str(error))
-        return 1
-    except (KeyboardInterrupt, ExternalShutdownException):
-        pass
-    except Exception:
-        if rclpy.ok():  # otherwise a signal closed the context under a call in progress
-            raise
+        return REFUSED
     finally:
         # Ctrl-C arrives twice: from the terminal, and again from launch.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        rclpy.try_shutdown()
     return 0
 
 

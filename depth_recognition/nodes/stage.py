@@ -1,7 +1,8 @@
-"""What every stage's node shares: queues, the watchdog, error reports and diagnostics."""
+"""What every stage's node shares: queues, the watchdog, error reports, status and diagnostics."""
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,8 +13,11 @@ from rclpy.clock import Clock, ClockType
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from depth_recognition.errors import InputError
+from depth_recognition.msg import Status
 from depth_recognition.nodes.configured import ConfiguredNode
 from depth_recognition.nodes.meter import Meter
+from depth_recognition.sensing.doubts import Doubt
+from depth_recognition.sensing.stamps import Continuity
 from depth_recognition.settings import Settings, setting
 
 # A reader that connects a moment late still gets the newest frame.
@@ -22,6 +26,8 @@ LATEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 RECENT = QoSProfile(depth=5, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 EVENTS_KEPT = 100
 WATCHDOG_PERIOD = 0.25
+OWN_STATUS = "_status"  # under each node's name
+_STALLED = 0.5  # seconds without a frame
 _TICKS_A_REPORT, _FRAMES_A_SAMPLE = 4, 3
 _ERROR_PERIOD, _WARNING_PERIOD = 5.0, 15.0
 
@@ -41,12 +47,20 @@ class WatchdogSettings(Settings):
 class StageNode(ConfiguredNode):
     """Turns bad input, and no input, into a throttled log line and a diagnostic."""
 
+    survives: type[Exception] = InputError
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.meter, self.silent_ticks, self._ticks, self._problem = Meter(), 0, 0, ""
         self._patience = self.read_settings(SilenceSettings).patience
         self._warned: dict[str, float] = {}
         self.inputs: list[Callable[[], str]] = []  # each says what it awaits and what it sees
+        self.faults: list[Callable[[], str]] = []  # each says what stays wrong, if anything
+        self.on_start: list[Callable[[], None]] = []  # once every node of the process is made
+        self.on_stop: list[Callable[[], None]] = []
+        self.time, self._frame_at, self._waiting = Continuity(), -math.inf, "waiting for frames"
+        self._doubt: Doubt | None = None
+        self._status = self.create_publisher(Status, f"~/{OWN_STATUS}", 1)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._tick_callbacks: list[Callable[[], None]] = []
         # On the steady clock, since it must run when simulated time has stopped.
@@ -83,8 +97,8 @@ class StageNode(ConfiguredNode):
             start, frames, busy = time.monotonic(), meter.frames, meter.busy
             try:
                 callback(*([] if message is None else [message, *more]))
-            except InputError as error:
-                self._problem = str(error)
+            except self.survives as error:
+                self._problem = str(error) if isinstance(error, InputError) else repr(error)
                 # Throttled for each callback, so that one fault cannot hide another.
                 if start >= quiet_until:
                     quiet_until = start + _ERROR_PERIOD
@@ -95,9 +109,26 @@ class StageNode(ConfiguredNode):
 
         return call
 
-    def count_frame(self, stamp: float) -> None:
+    def count_frame(self, stamp: float) -> float:
+        """Returns the stamp, free of jitter."""
         self.meter.count(stamp)
-        self.silent_ticks = 0
+        self.silent_ticks, self._frame_at = 0, time.monotonic()
+        return self.time.steady(stamp)
+
+    def set_doubt(self, doubt: Doubt | None) -> None:
+        before, self._doubt = self._doubt, doubt
+        if (doubt and doubt.cause) != (before and before.cause):
+            self._status.publish(self.status())
+            if doubt:
+                self.warn(doubt.cause, doubt.message)
+
+    def status(self) -> Status:
+        """Of this node alone."""
+        if time.monotonic() - self._frame_at > _STALLED:
+            return Status(reason=Status.NO_FRAMES, message=f"{self.get_name()}: {self._waiting}")
+        if self._doubt:
+            return Status(reason=self._doubt.cause, message=self._doubt.message)
+        return Status(ready=True)
 
     def is_silent_for(self, seconds: float) -> bool:
         return self.silent_ticks * WATCHDOG_PERIOD > seconds
@@ -114,6 +145,7 @@ class StageNode(ConfiguredNode):
             callback()
         if self._ticks % _TICKS_A_REPORT == 0:
             self._report()
+        self._status.publish(self.status())
 
     def _report(self) -> None:
         figures, fault = self.meter.report()
@@ -126,6 +158,14 @@ class StageNode(ConfiguredNode):
         elif fault:
             self.warn("frames", fault)
         problem, self._problem = self._problem, ""
+        self._waiting = (
+            problem or (fault if self.is_silent_for(1.0) else "") or "waiting for frames"
+        )
+        if self._doubt and not self.is_silent_for(1.0):
+            self.warn(self._doubt.cause, problem := self._doubt.message)
+        for text in filter(None, (one() for one in self.faults)):
+            self.warn(text, text)
+            problem = problem or text
         status = DiagnosticStatus(
             name=self.get_fully_qualified_name(),
             hardware_id=self.get_namespace(),

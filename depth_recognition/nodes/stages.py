@@ -12,12 +12,19 @@ NODES = {
     "visualizer": "VisualizerNode",
     "hri_bridge": "HriBridgeNode",
 }
+REFUSED = 2  # the exit status of a node that has said what is wrong with its settings or files
 USUAL = tuple(name for name in NODES if name != "hri_bridge")
 _GROUPS = {
     "gestures": ("body_tracker", "hand_segmentation", "h3df", "gesture_classifier"),
     "actions": ("body_tracker", "h3df", "action_classifier"),
     "identity": ("body_tracker", "reidentification"),
 }
+
+
+def needed_for_events(stages: list[str]) -> list[str]:
+    """Those of the stages without which a gesture or an action would go unseen."""
+    of_hands = _GROUPS["gestures"] if "gesture_classifier" in stages else ("body_tracker",)
+    return [name for name in stages if name in (*of_hands, "action_classifier")]
 
 
 def chosen_nodes(names: tuple[str, ...]) -> list[str]:

@@ -9,6 +9,8 @@ from depth_recognition.nodes.stage import StageNode
 
 
 class VisualizerNode(StageNode):
+    survives = Exception  # recognition may share its process, and matters more
+
     def __init__(self) -> None:
         super().__init__("visualizer")
         scene = Scene(self)

@@ -12,14 +12,16 @@ def watch_user_labels(
 ) -> None:
     """Calls back with the header of each task's model, now and after each change."""
     labels, known = UserLabels(), None
+    damage: list[str] = []
 
     def look() -> None:
         nonlocal known
         if (revision := labels.revision()) != known:
-            known = revision
+            known, damage[:] = revision, labels.damage()
             changed(labels.headers())
 
     changed({})
     if models.taught:
         node.guarded(look)()
         node.on_tick(look)
+        node.faults.append(lambda: ". ".join(damage))

@@ -1,1 +1,1 @@
-"""Bags, clips and folders of PNGs, read as streams of frames."""
+"""Bags, clips and folders of pictures, read as streams of frames."""

@@ -16,6 +16,7 @@ from depth_recognition.recordings.archives import (
 )
 from depth_recognition.recordings.outputs import CLIP, check_output
 from depth_recognition.recordings.recording import Moment, ReadSettings, Recording
+from depth_recognition.sensing.encodings import to_millimetres
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics, check_image_size
 from depth_recognition.sensing.skeleton import Skeleton
 
@@ -76,7 +77,9 @@ class Clip(Recording):
                 if not self._intrinsics:
                     raise self._no_intrinsics()
                 yield DepthFrame(
-                    depth.astype(np.uint16, copy=False), self._intrinsics, roll=self._roll
+                    to_millimetres(depth, self.settings.depth_unit),
+                    self._intrinsics,
+                    roll=self._roll,
                 )
 
     def _images(self, archive: zipfile.ZipFile, file: IO[bytes]) -> Iterator[np.ndarray]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from depth_recognition.errors import InputError
 from depth_recognition.recordings.opening import is_recording
-from depth_recognition.recordings.png_folders import visible_entries
+from depth_recognition.recordings.picture_folders import visible_entries
 
 _NEEDED = ("start", "end", "label")
 _REMEDY = "give it the columns start, end, label and person, with times in seconds"

@@ -3,7 +3,9 @@
 from functools import cache
 from typing import Any
 
-IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+IMAGE_TYPE, COMPRESSED_TYPE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+CLOUD_TYPE = "sensor_msgs/msg/PointCloud2"
+DEPTH_TYPES = (IMAGE_TYPE, COMPRESSED_TYPE, CLOUD_TYPE)
 INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 
 

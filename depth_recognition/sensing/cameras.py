@@ -9,8 +9,13 @@ from dataclasses import dataclass, field
 from depth_recognition.errors import InputError
 from depth_recognition.settings import Settings, setting
 
-_TRANSPORTS = ("", "/compressedDepth", "/compressed")  # the best first
-_NOT_DEPTH = re.compile(r"(rgb|color)_to_depth|confidence|debug|colori[sz]|/(rgb|color|ir)/")
+CLOUD = "points"  # in place of an encoding
+_TRANSPORTS = ("", "/compressedDepth", "/zstd", "/compressed")  # the best first
+# These have the same encodings as depth, so only a name can tell them from it.
+_NOT_DEPTH = re.compile(
+    r"(?<![a-z])(ir|nir|infra(red)?|thermal|conf(idence)?|amplitude|intensity|disparity|noise"
+    r"|labels?|masks?|debug)(?![a-z])"
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,12 @@ class Preset:
     namespace: str = ""
     rectified: bool = False  # whatever its topic is called
     mirrored: bool = False  # the drivers below all undo their sensor's mirroring
+    later_depth: tuple[str, ...] = ()  # what later releases call the topic,
+    later_starts: tuple[tuple[str, str], ...] = ()  # and the package and its launch file
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        return self.depth, *self.later_depth
 
 
 PRESETS = {
@@ -45,9 +56,21 @@ PRESETS = {
         "/camera/camera/depth/image_rect_raw", "realsense2_camera", "rs_launch.py", rectified=True
     ),
     "orbbec": Preset("/camera/depth/image_raw", "orbbec_camera", "{model}.launch.py"),
-    "openni2": Preset("/camera/depth/image_raw", "openni2_camera", "camera_only.launch.py"),
+    "openni2": Preset(
+        "/camera/depth/image_raw",
+        "openni2_camera",
+        "camera_only.launch.py",
+        later_depth=("/camera/depth_raw/image",),
+    ),
     "oak": Preset(
-        "/oak/stereo/image_raw", "depthai_ros_driver", "camera.launch.py", rectified=True
+        "/oak/stereo/image_raw",
+        "depthai_ros_driver",
+        "camera.launch.py",
+        rectified=True,
+        later_starts=(
+            ("depthai_ros_driver_v3", "driver.launch.py"),
+            ("depthai_ros_driver", "driver.launch.py"),
+        ),
     ),
     "zed": Preset(
         "/zed/zed_node/depth/depth_registered",
@@ -59,13 +82,19 @@ PRESETS = {
 }
 _ALIASES = {"kinect": "kinect_v1", "kinect1": "kinect_v1", "kinect2": "kinect_v2"}
 _ALIASES |= {"azure": "azure_kinect", "oak_d": "oak", "openni": "openni2"}
-_MAIN_ENDINGS = tuple("/" + "/".join(one.depth.split("/")[-2:]) for one in PRESETS.values())
+_MAIN_ENDINGS = tuple(
+    "/" + "/".join(topic.split("/")[-2:]) for one in PRESETS.values() for topic in one.topics
+)
 
 
 @dataclass(frozen=True)
 class CameraSettings(Settings):
     camera: str = setting("", f"A preset: {', '.join(PRESETS)}.")
     intrinsics: str = setting("", "fx,fy,cx,cy in pixels, in place of the camera's own.")
+    depth_unit: float = setting(
+        0.0, "Metres in one step of the depth values; 0 for the encoding's usual unit.", (0.0, 1.0)
+    )
+    check_input: bool = setting(True, "Hold back events while the input is plainly wrong.")
     distortion: str = setting(
         "auto",
         "The CameraInfo's terms; auto corrects them unless the topic or preset says rectified.",
@@ -101,38 +130,62 @@ class CameraSettings(Settings):
     def own_topics(self, topics: Collection[str]) -> list[str]:
         """The preset's topic, if it is among them in any transport."""
         preset = self.preset
-        return main_topics([one for one in topics if preset and _raw(one) == preset.depth])
+        return main_topics([one for one in topics if preset and _raw(one) in preset.topics])
 
 
 def _raw(topic: str) -> str:
-    return topic.removesuffix("/compressedDepth").removesuffix("/compressed")
+    return next((topic.removesuffix(one) for one in _TRANSPORTS[1:] if topic.endswith(one)), topic)
+
+
+def is_transport(topic: str) -> bool:
+    return _raw(topic) != topic
 
 
 def info_beside(topic: str) -> str:
     return f"{_raw(topic).rpartition('/')[0]}/camera_info"
 
 
-def named_as_depth(topics: Collection[str]) -> list[str]:
-    return [
+def says_depth(name: str) -> bool:
+    name = _raw(name)
+    return name.endswith(_MAIN_ENDINGS) or "depth" in name.lower().replace("depth_recognition", "")
+
+
+def says_otherwise(name: str) -> bool:
+    """By its last two parts, since a robot or its camera may have any name."""
+    return bool(_NOT_DEPTH.search("/".join(_raw(name).lower().split("/")[-2:])))
+
+
+def depth_topics(encodings: Mapping[str, str], certain: bool = False) -> list[str]:
+    """The best topic of each camera, given each topic's `depth_encoding`.
+
+    Names only settle what encodings leave open. Unless the choice must be `certain`, a topic that
+    may be a grey image will do when there is no other.
+    """
+    able = [topic for topic, encoding in encodings.items() if encoding]
+    likely = [
         topic
-        for topic in topics
-        if _raw(topic).endswith(_MAIN_ENDINGS)
-        or (
-            "depth" in topic.lower().replace("depth_recognition", "")
-            and not _NOT_DEPTH.search(topic)
-        )
+        for topic in able
+        if not says_otherwise(topic) and (encodings[topic] != "mono16" or says_depth(topic))
+    ]
+    images = [topic for topic in likely if encodings[topic] != CLOUD]
+    return main_topics(
+        [*filter(says_depth, images)] or images or likely or ([] if certain else able)
+    )
+
+
+def best_transports(topics: Collection[str]) -> list[str]:
+    """One topic for each image."""
+    return [
+        next(image + ending for ending in _TRANSPORTS if image + ending in topics)
+        for image in sorted({_raw(topic) for topic in topics})
     ]
 
 
 def main_topics(topics: Collection[str]) -> list[str]:
     """One for each camera: drivers also offer their depth compressed, aligned and in metres."""
-    images = sorted({_raw(topic) for topic in topics})
-    main = [image for image in images if image.endswith(_MAIN_ENDINGS)]
+    images = best_transports(topics)
+    main = [image for image in images if _raw(image).endswith(_MAIN_ENDINGS)]
     # The Azure Kinect's driver has no namespace.
-    homes = [image.rsplit("/", 2)[0] for image in main]
+    homes = [_raw(image).rsplit("/", 2)[0] for image in main]
     starts = tuple(f"{home}/" if home else "/depth" for home in homes)
-    others = [image for image in images if not image.startswith(starts)]
-    return [
-        next(image + ending for ending in _TRANSPORTS if image + ending in topics)
-        for image in main + others
-    ]
+    return main + [image for image in images if not image.startswith(starts)]

@@ -13,6 +13,7 @@ from depth_recognition.errors import InputError
 MAX_SIDE = 4096
 MILLIMETRE = 0.001
 NO_RETURN = 65535  # like 0, it marks a pixel with no depth
+FARTHEST = NO_RETURN - 1  # stands for every greater depth too
 
 
 def check_image_size(width: int, height: int) -> None:

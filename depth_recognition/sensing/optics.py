@@ -27,6 +27,8 @@ class Lens(NamedTuple):
     def of(cls, info: Any, width: int, height: int, distorted: bool = True) -> Lens:
         """A CameraInfo's, for an image of this size, which may be cropped or decimated."""
         k, d = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)
+        if not any(k):  # some drivers fill only the projection, which is of the rectified image
+            k, d = np.reshape(info.p if hasattr(info, "p") else info.P, (3, 4))[:, :3].ravel(), ()
         roi, terms = info.roi, tuple(map(float, d)) if distorted and any(d) else ()
         if len(terms) not in _TERMS or not all(map(math.isfinite, terms)):
             raise InputError(

@@ -1,23 +1,31 @@
-"""Seconds to and from ROS stamps, in one way, so that live and offline results agree exactly."""
+"""Time and ROS stamps, handled in one way, so that live and offline results agree exactly."""
 
 import math
 from typing import Any
 
 LONGEST_GAP = 2.0  # seconds between two frames of one stream
+JITTER = 0.3  # seconds that a driver may set its clock back by, within one stream
 STALL = 0.6  # seconds without frames in which one person might take the place of another
 _QUICK_FRAME, _SEARCH_PERIOD = 0.045, 0.085  # seconds
 _GRACE, _IDLE_PERIOD = 0.45, 0.22
 
 
 class Continuity:
-    """Tells when a stream's time has jumped: back, or a long way on."""
+    """The one rule for a stream's time: jitter is tolerated, and a real jump starts afresh."""
 
     def __init__(self) -> None:
-        self._stamp = -math.inf
+        self.latest, self.went_back = -math.inf, False
+
+    def steady(self, stamp: float) -> float:
+        """The stamp, or the latest so far if this one is only a little early."""
+        self.went_back = stamp < self.latest - JITTER
+        self.latest = stamp if self.went_back else max(stamp, self.latest)
+        return self.latest
 
     def breaks_at(self, stamp: float) -> bool:
-        last, self._stamp = self._stamp, stamp
-        return not 0 <= stamp - last <= LONGEST_GAP
+        """Whether time has jumped: back, or a long way on."""
+        last = self.latest
+        return self.steady(stamp) - last > LONGEST_GAP or self.went_back
 
 
 class SearchPace:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.gesture import ACTION, POSE
+from depth_recognition.gestures.gesture import TASKS as TASK_NAMES
 from depth_recognition.gestures.taught import Progress, no_progress
 from depth_recognition.recordings.marks import Mark, Marked, marked_recordings
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
@@ -24,8 +25,14 @@ def opened_for(task: str, path: Path | str, reading: ReadSettings | None) -> Rec
     return recording if task == ACTION else recording.with_depth()
 
 
-def marked_for(task: str, data: Path, labels: Collection[str] = ()) -> list[Marked]:
-    """Empty if `data` has a folder for each label. Marks for other tasks or labels are left out."""
+def marked_for(task: str, sheets: Sequence[Marked], labels: Collection[str] = ()) -> list[Marked]:
+    """Marks for other tasks or labels are left out, but none for being misspelt."""
+    for one in sheets:
+        if wrong := [mark for mark in one.marks if mark.task not in ("", *TASK_NAMES)]:
+            raise InputError(
+                f"the CSV of {one.path} has the task {wrong[0].task!r} at {wrong[0].start:g} s;"
+                f" give {', '.join(TASK_NAMES)} or nothing"
+            )
     return [
         replace(
             one,
@@ -35,7 +42,7 @@ def marked_for(task: str, data: Path, labels: Collection[str] = ()) -> list[Mark
                 if mark.task in ("", task) and (not labels or mark.label in labels)
             ),
         )
-        for one in marked_recordings(data)
+        for one in sheets
     ]
 
 
@@ -46,7 +53,7 @@ def read_examples(
     progress: Progress = no_progress,
     labels: Collection[str] = (),
 ) -> list[Example]:
-    if marked := marked_for(task.name, data, labels):
+    if marked := marked_for(task.name, marked_recordings(data), labels):
         return [
             example
             for one in progress(marked, "reading")

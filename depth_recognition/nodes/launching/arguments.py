@@ -1,6 +1,8 @@
 """The launch arguments of both files."""
 
+import signal
 from collections.abc import Callable, Mapping
+from threading import current_thread, main_thread
 from typing import Any
 
 from launch import LaunchContext, LaunchDescription
@@ -13,6 +15,8 @@ Arguments = dict[str, str]
 _COMMON = {
     "camera": f"A preset: {', '.join(PRESETS)}.",
     "intrinsics": "fx,fy,cx,cy in pixels, where there is no CameraInfo.",
+    "depth_unit": "Metres in one step of the depth values, if not 1 mm or, for floats, 1 m.",
+    "check_input": "false to report every event, even from input that looks wrong.",
     "distortion": "correct or ignore; by default it is corrected unless the image is rectified.",
     "mirrored": "true if the image is a mirror image.",
     "roll": "Degrees that the camera is turned clockwise, seen from behind.",
@@ -41,6 +45,10 @@ def describe(
     defaults = dict.fromkeys(texts, "") | dict.fromkeys(required) | {"namespace": namespace}
 
     def actions(context: LaunchContext) -> list[Any]:
+        # Launch hears of Ctrl-C through its own wake-up socket. Python's handler would also raise
+        # KeyboardInterrupt in the middle of whatever launch is doing.
+        if current_thread() is main_thread():
+            signal.signal(signal.SIGINT, lambda *_: None)
         return build({name: context.launch_configurations[name] for name in texts})
 
     arguments = [

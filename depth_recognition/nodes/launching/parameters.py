@@ -18,7 +18,7 @@ from depth_recognition.settings import typed
 
 Parameters = dict[str, dict[str, Any]]
 _SECTION, _EVERY_NODE = "ros__parameters", "/**"
-_LISTS = ("labels", "cameras", "stages")
+_LISTS = ("labels", "cameras", "stages", "status_of")
 _ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
 _LARGEST, _DEEPEST = 1 << 20, 8
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
+import signal
+import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +22,8 @@ from launch_ros.actions import Node
 from depth_recognition.errors import InputError
 from depth_recognition.nodes.launching.arguments import Arguments, switch
 from depth_recognition.nodes.launching.parameters import node_parameters
-from depth_recognition.nodes.launching.transport import fast_dds_environment
-from depth_recognition.nodes.stages import USUAL, chosen_nodes
+from depth_recognition.nodes.launching.transport import discovery_environment, fast_dds_environment
+from depth_recognition.nodes.stages import REFUSED, USUAL, chosen_nodes, needed_for_events
 from depth_recognition.settings import typed
 
 PACKAGE = "depth_recognition"
@@ -56,6 +59,11 @@ class Processes:
 
     def actions(self, *others: str) -> list[Any]:
         """`others` always have processes of their own."""
+        handover = tempfile.mkdtemp(prefix="handover", dir=launch_config.log_dir)
+        self.set_for_stages(handover=handover)
+        if speakers := [name for name in self.stages if name.endswith("_classifier")]:
+            self.set_for_stages(status_of="")
+            self.parameters[speakers[0]]["status_of"] = needed_for_events(self.stages)
         # JSON is YAML in which all text is quoted.
         with tempfile.NamedTemporaryFile(
             "w", encoding="utf-8", suffix=".yaml", dir=launch_config.log_dir, delete=False
@@ -76,7 +84,10 @@ class Processes:
         return [*actions, self._rviz()] if switch(self._arguments, "rviz") else actions
 
     def _process(self, executable: str, file: str, arguments: Sequence[str] = ()) -> Node:
-        """One that cannot start, or has done its work, takes the whole launch with it."""
+        """One that cannot start, or has done its work, takes the whole launch with it.
+
+        The visualizer does so only if it refuses its settings.
+        """
         started = time.monotonic()
 
         def on_exit(event: Any, context: LaunchContext) -> list[Any]:
@@ -88,12 +99,16 @@ class Processes:
                     period=_RESPAWN_DELAY, actions=[self._process(executable, file, arguments)]
                 )
                 return [LogInfo(msg=f"{event.process_name} has ended; starting it again"), again]
-            if event.returncode:
+            if executable == "visualizer" and event.returncode != REFUSED and self.stages[1:]:
+                return [LogInfo(msg=f"{event.process_name} has ended; going on without it")]
+            if event.returncode not in (0, -signal.SIGINT):
                 # Raising is the only way to give the launch a failing exit status.
                 raise RuntimeError(f"{event.process_name} stopped; its message is above")
             return [EmitEvent(event=Shutdown(reason=f"{event.process_name} has finished"))]
 
         by_udp = self.outside_driver and executable in _TAKE_DEPTH
+        has_profile = by_udp or executable in _SEND_DEPTH
+        transport = fast_dds_environment(self.config, by_udp) if has_profile else {}
         return Node(
             package=PACKAGE,
             executable=executable,
@@ -102,9 +117,8 @@ class Processes:
             arguments=list(arguments),
             parameters=[file],
             remappings=list(self.topics.items()),
-            additional_env=fast_dds_environment(self.config, by_udp)
-            if by_udp or executable in _SEND_DEPTH
-            else {},
+            additional_env=discovery_environment() | transport,
+            prefix=_signal_holder(),
             output="screen",
             on_exit=on_exit,
         )
@@ -119,6 +133,13 @@ class Processes:
             f"{self._namespace}/view".strip("/"),
         ]
         return Node(package="rviz2", executable="rviz2", namespace=self._namespace, arguments=view)
+
+
+@cache
+def _signal_holder() -> str | None:
+    """Python prints a traceback for a Ctrl-C before a program's first line, so it is held back."""
+    line = "env --block-signal=INT"
+    return None if subprocess.run([*line.split(), "true"], capture_output=True).returncode else line
 
 
 def _models(arguments: Arguments) -> dict[str, Any]:

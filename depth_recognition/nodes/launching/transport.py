@@ -21,3 +21,8 @@ def fast_dds_environment(config: Path, outside_driver: bool = False) -> dict[str
     )
     profile = config / ("fastdds_outside_driver.xml" if by_udp else "fastdds.xml")
     return dict.fromkeys(_FILE_VARIABLES, str(profile))
+
+
+def discovery_environment() -> dict[str, str]:
+    """A discovery server tells a plain client only of the topics that it already uses."""
+    return {"ROS_SUPER_CLIENT": "TRUE"} if os.environ.get("ROS_DISCOVERY_SERVER") else {}

@@ -1,0 +1,1 @@
+"""Telling when the input is plainly wrong, and what would mend it."""
