@@ -163,9 +163,19 @@ def test_the_overlay_needs_none_of_opencvs_type_numbers(graph, victory, tmp_path
     assert (pictures[0].encoding, pictures[0].step) == ("bgr8", 3 * pictures[0].width)
 
 
-def test_only_a_sound_events_executor_is_used():
+def test_only_a_sound_events_executor_is_used(graph, tmp_path, monkeypatch):
     versions = ["3.3.17", "7.1.4", "7.1.10", "7.1.11", "9.1.0", "10.0.1"]
     assert list(filter(has_sound_events_executor, versions)) == ["7.1.11", "10.0.1"]
+    (tmp_path / "rclpy-7.1.10.egg-info").write_text("Name: rclpy\nVersion: 7.1.10\n")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys; sys.modules['rclpy.experimental'] = None"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    graph.launch("camera.launch.py", stages="hand_segmentation")
+    graph.until(lambda: graph.node.count_publishers(f"{graph.namespace}/hands"))
+    assert "not taught live" in graph.command("teach", "--remove", "rock")[1]
+    graph.process.send_signal(signal.SIGINT)
+    assert graph.finish() == 0
 
 
 @pytest.mark.parametrize(
@@ -200,7 +210,8 @@ def test_each_form_is_found_live_and_outlasts_early_stamps(graph, victory, form,
     count = len(graph.heard["poses"])
     graph.until(lambda: len(graph.heard["poses"]) > count + 21, meanwhile=send)
     assert graph.events() == [("victory", "")]
-    assert {one.track_id for frame in graph.heard["skeletons"] for one in frame.skeletons} <= {1, 2}
+    shower = graph.heard["gestures"][0].track_id
+    assert shower in [one.track_id for one in graph.heard["skeletons"][-1].skeletons]
     if form is forms.forward_cloud:
         graph.until(lambda: links)
         (link,), turn = links[0].transforms, links[0].transforms[0].transform.rotation

@@ -34,7 +34,7 @@ class ClassifierNode(StageNode):
         self.reporter = Reporter(label_owners(self._headers, {}))
         self._people: deque[bytes] = deque(maxlen=2 * RECENT.depth)
         self._events = self.create_publisher(msg.Gesture, topic, EVENTS_KEPT)
-        self._owed, self.stamp = OwedEvents(Handover(self), self._events), 0.0
+        self._owed, self.stamp = OwedEvents(self, Handover(self), self._events), 0.0
         self.peers = Peers(self, lambda: self._output.publish())
         self._output: StatusOutput = StatusOutput(self, self.peers)
         self.create_subscription(msg.People, "people", self._on_people, RECENT, raw=True)
@@ -70,7 +70,6 @@ class ClassifierNode(StageNode):
         want(self.read_settings(LabelSettings, want))
         self.create_service(Trigger, end, on_call)
         self.on_tick(watch_camera)
-        self.on_start.append(self._owed.pay)
         self.on_stop.append(lambda: self.announce(finish()))
 
     def take_frame(self, header: Header) -> float:

@@ -11,7 +11,7 @@ from typing import Any
 
 from rclpy.serialization import deserialize_message, serialize_message
 
-from depth_recognition.nodes.configured import ConfiguredNode
+from depth_recognition.nodes.stage import StageNode
 from depth_recognition.settings import Settings, setting
 
 _DISCOVERY = 4.0  # seconds that a new process may need to find a running subscriber
@@ -25,7 +25,7 @@ class HandoverSettings(Settings):
 class Handover:
     """It need not outlast a power cut, so it is never synced, and takes no time from a frame."""
 
-    def __init__(self, node: ConfiguredNode) -> None:
+    def __init__(self, node: StageNode) -> None:
         folder = node.read_settings(HandoverSettings).handover
         self._path = Path(folder, f"{node.get_name()}.json") if folder else None
         self.state: dict[str, Any] = {}
@@ -50,16 +50,21 @@ class Handover:
 
 
 class OwedEvents:
-    """The closing event of each thing that was announced, such as the release of a held pose."""
+    """The closing event of each thing that was announced, such as the release of a held pose.
 
-    def __init__(self, handover: Handover, publisher: Any) -> None:
+    A respawned node takes no frame until it has found its subscribers again, or it would look
+    ready while its events reach nobody. It then sends what is still owed.
+    """
+
+    def __init__(self, node: StageNode, handover: Handover, publisher: Any) -> None:
         self._handover, self._publisher = handover, publisher
         self._state = handover.state.setdefault(publisher.topic_name, {"listeners": 0, "owed": {}})
+        node.on_start.append(self._resume)
+        node.on_tick(self._count_listeners)
 
     def owe(self, key: object, message: Any) -> None:
         """Call before the opening event is published."""
         self._state["owed"][str(key)] = serialize_message(message).hex()
-        self._state["listeners"] = self._publisher.get_subscription_count()
         self._handover.save()
 
     def settle(self, key: object) -> None:
@@ -67,10 +72,14 @@ class OwedEvents:
         self._state["owed"].pop(str(key), None)
         self._handover.save()
 
-    def pay(self) -> None:
-        """Publish what the last process still owed, once its subscribers have been found again."""
+    def _count_listeners(self) -> None:
+        if (count := self._publisher.get_subscription_count()) != self._state["listeners"]:
+            self._state["listeners"] = count
+            self._handover.save()
+
+    def _resume(self) -> None:
         owed, deadline = self._state["owed"], time.monotonic() + _DISCOVERY
-        while owed and self._publisher.get_subscription_count() < self._state["listeners"]:
+        while self._publisher.get_subscription_count() < self._state["listeners"]:
             if time.monotonic() > deadline:
                 break
             time.sleep(0.02)

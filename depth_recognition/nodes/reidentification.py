@@ -54,9 +54,8 @@ class _Camera:
         self._enrolments = EnrolmentServer(node, prefix, stage, self._await_frames)
         node.take(msg.Bodies, f"{prefix}bodies", self._on_bodies)
         node.create_service(Trigger, f"{prefix}end_of_people", self._on_end)
-        self._owed = OwedEvents(handover, self._events)
+        self._owed = OwedEvents(node, handover, self._events)
         node.on_tick(self._watch)
-        node.on_start.append(self._owed.pay)
         node.on_stop.append(self._end)
 
     def _on_bodies(self, message: msg.Bodies) -> None:

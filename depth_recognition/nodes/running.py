@@ -36,9 +36,8 @@ def has_sound_events_executor(version: str) -> bool:
 
 
 def _executor() -> Any:
-    if not any(
-        has_sound_events_executor(one.version) for one in metadata.distributions(name="rclpy")
-    ):
+    installed = next(iter(metadata.distributions(name="rclpy")), None)
+    if not (installed and has_sound_events_executor(installed.version)):
         return SingleThreadedExecutor()
     from rclpy.experimental import EventsExecutor  # it costs half as much for each message
 
