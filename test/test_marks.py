@@ -19,7 +19,8 @@ MARKS = (Mark(1.5, 3.0, "007", "sitzung"), Mark(62.25, 64.0, "adiós, ya", "1"))
             "\ufeffLabel; Start ;END;Person;notes\r\nadiós, ya;1:02,25;1:04;1;x\r\n;;;\r\n007"
             " ;1,5;3\r\n"
         ),
-        "\nstart\tend\tlabel\tperson\n1.5\t3\t007\n\n62.25\t64\tadio\u0301s, ya\t1",
+        "Marks; start to end\nsep=\t\n\nstart\tend\tlabel\tperson\n"
+        "1.5\t3\t007\n\n62.25\t64\tadio\u0301s, ya\t1",
     ],
 )
 def test_sheets_as_people_save_them(text, tmp_path):

@@ -1,6 +1,7 @@
 """Arguments of the command. Heavy libraries are imported only once a command needs them."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -212,6 +213,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "task" not in options:  # frame by frame, BLAS threads only spin
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a robot's locale may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         getattr(import_module(f"depth_recognition.cli.{_module(options)}"), options.command)(
             options

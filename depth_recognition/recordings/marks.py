@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import math
+import re
 import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,15 +67,17 @@ def read_marks(path: Path, person: str) -> tuple[Mark, ...]:
     if path.stat().st_size > _LARGEST:
         raise InputError(f"{path} is over the limit of {_LARGEST // 10**6} MB; split the recording")
     try:
-        lines = path.read_text(encoding="utf-8-sig").strip().splitlines(keepends=True) or [""]
-        rows = list(csv.reader(lines, delimiter=max(",;\t", key=lines[0].count)))
+        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True) or [""]
+        # A spreadsheet may put a title, or its `sep=` line, above the header.
+        top = next((n for n, line in enumerate(lines) if _is_header(line)), 0)
+        rows = list(csv.reader(lines[top:], delimiter=max(",;\t", key=lines[top].count))) or [[]]
     except (UnicodeDecodeError, csv.Error):
         raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
     columns = [name.strip().lower() for name in rows[0]]
     if missing := [name for name in _NEEDED if name not in columns]:
-        raise InputError(f"{path} has no column {missing[0]} in its first line; {_REMEDY}")
+        raise InputError(f"{path} has no column {missing[0]} in its header; {_REMEDY}")
     marks = []
-    for number, row in enumerate(rows[1:], 2):
+    for number, row in enumerate(rows[1:], top + 2):
         texts = (unicodedata.normalize("NFC", cell.strip()) for cell in row)
         cells = dict.fromkeys([*_NEEDED, "person", "task"], "") | dict(
             zip(columns, texts, strict=False)
@@ -91,6 +94,12 @@ def read_marks(path: Path, person: str) -> tuple[Mark, ...]:
             Mark(start, end, cells["label"], cells["person"] or person, cells["task"].lower())
         )
     return tuple(sorted(marks, key=lambda mark: mark.start))
+
+
+def _is_header(line: str) -> bool:
+    return (
+        len({cell.strip(' "\r\n') for cell in re.split("[,;\t]", line.lower())} & set(_NEEDED)) > 1
+    )
 
 
 def _seconds(text: str) -> float:
