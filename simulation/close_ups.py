@@ -10,14 +10,14 @@ from depth_recognition.sensing.skeleton import JOINT
 from simulation.geometry import Y, rotation, unit, vec
 from simulation.hand_shapes import OTHER, any_fingers, showing, shows
 from simulation.people import Person
-from simulation.poses import habit_arm, random_pose, resting_arm
+from simulation.poses import habit_arm, random_pose, reaching_arm, resting_arm
 from simulation.props import box
 from simulation.render import Camera, Mesh
 from simulation.rig import chest_rotation
 from simulation.scenes import Figure, Shot, holding, shoot
 from simulation.sensors import SENSORS, Sensor
 
-IDLE, UNNAMED = "idle", "unnamed"
+IDLE, UNNAMED, ANY_WAY = "idle", "unnamed", "any way"
 HANDS = [JOINT["left_hand"], JOINT["right_hand"]]
 _FINEST_PIXEL = 0.002
 
@@ -43,10 +43,16 @@ class CloseUp:
 def gesturing(
     who: Person, label: str, side: int, viewer: np.ndarray, rng: np.random.Generator
 ) -> Figure:
-    """Someone who shows a pose, `OTHER` or an `UNNAMED` shape, or whose hand is `IDLE`."""
+    """Someone who shows a pose, `OTHER` or an `UNNAMED` shape, is `IDLE`, or points `ANY_WAY`."""
     while True:
         pose = random_pose(who, "standing", rng, busy=0)
         toward = viewer @ chest_rotation(pose) * (1 - 2 * side, 1, 1)
+        if label == ANY_WAY:
+            arm = pose.arms[side] = reaching_arm(rng)
+            arm.reach = unit(arm.reach + rng.normal(0, (0.5, 0.1, 0.4))) * rng.uniform(0.55, 1)
+            if rng.random() < 0.6:
+                arm.fingers = showing("point", toward, rng).fingers
+            return Figure.of(who, pose)
         if label == IDLE:
             idle = (pose.arms[side], resting_arm(rng), habit_arm("carrying", rng, 0.15))
             pose.arms[side] = idle[choice := rng.integers(3)]

@@ -13,9 +13,11 @@ from scipy import sparse
 from simulation.faces import FaceShaper
 
 KINDS = ("child", "adult", "old")
-TRAINING_SEEDS = range(600)
+TRAINING_SEEDS = range(800)
 HELD_OUT_SEEDS = range(10_000, 10_100)
 _INFLUENCES = 4
+_UNDER_A_TOP = ("spine", "clavicle", "shoulder", "upperarm", "root")
+_UNDER_TROUSERS = ("pelvis", "upperleg", "lowerleg")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,18 @@ def template() -> Template:
         weights / weights.sum(axis=1, keepdims=True),
         sparse.diags(1 / np.asarray(edges.sum(axis=1)).ravel()) @ edges,
     )
+
+
+@cache
+def garments() -> np.ndarray:
+    """(3, faces): whether each triangle lies under the top, the trousers and the hair."""
+    mesh, (_, skin, heads, _) = template(), build(0)
+    shares = (
+        mesh.share(*_UNDER_A_TOP, "lowerarm"),
+        mesh.share(*_UNDER_TROUSERS),
+        _scalp(skin, heads),
+    )
+    return np.array(shares)[:, mesh.faces[:, 0]] > 0.5
 
 
 @cache
@@ -138,6 +152,12 @@ def _fingertips(skin: np.ndarray, heads: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def _scalp(skin: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    """How much hair grows at each vertex."""
+    _, behind, above = (skin - heads[template().bone["eye.L"]]).T
+    return np.clip((above + 0.7 * behind - 0.04) / 0.03, 0, 1) * template().share("head")
+
+
 def _dressed(skin: np.ndarray, heads: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Smooth away the anatomy under clothes and hair, then push them out, with folds."""
     mesh = template()
@@ -145,15 +165,13 @@ def _dressed(skin: np.ndarray, heads: np.ndarray, rng: np.random.Generator) -> n
         rng.uniform(0.004, 0.024) + 0.02 * (rng.random() < 0.2),
         rng.uniform(0.004, 0.03),
     )
-    eye = heads[mesh.bone["eye.L"]]
-    scalp = np.clip(((skin[:, 2] - eye[2]) + 0.7 * (skin[:, 1] - eye[1]) - 0.04) / 0.03, 0, 1)
     thickness = (
-        top * mesh.share("spine", "clavicle", "shoulder", "upperarm", "root")
+        top * mesh.share(*_UNDER_A_TOP)
         + top * rng.choice([0, 0.8]) * mesh.share("lowerarm")
-        + trousers * mesh.share("pelvis", "upperleg", "lowerleg")
+        + trousers * mesh.share(*_UNDER_TROUSERS)
         + 0.01 * mesh.share("foot", "toe")
         + rng.uniform(0, 0.002) * mesh.share("wrist", "meta", "finger")
-        + rng.uniform(0.002, 0.03) * scalp * mesh.share("head")
+        + rng.uniform(0.002, 0.03) * _scalp(skin, heads)
     )
     smooth = skin
     for _ in range(6):

@@ -1,9 +1,8 @@
-"""Random whole-body poses."""
+"""Random poses of someone who stands, sits on a seat or squats."""
 
 import math
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from simulation.geometry import X, Y, Z, rotation, unit, vec
 from simulation.hand_shapes import any_fingers, relaxed_fingers
@@ -45,7 +44,7 @@ def habit_arm(name: str, rng: np.random.Generator, spread: float = 0.08) -> Arm:
     return Arm(reach + rng.normal(0, spread, 3), bend + rng.normal(0, 0.2, 3), relaxed_fingers(rng))
 
 
-def _busy_arm(rng: np.random.Generator) -> Arm:
+def busy_arm(rng: np.random.Generator) -> Arm:
     if rng.random() < 0.5:
         arm = habit_arm(str(rng.choice(list(_HABITS))), rng)
     else:
@@ -92,10 +91,6 @@ def _legs(posture: str, tilt: np.ndarray, rng: np.random.Generator) -> list[Limb
         legs = [leg(rng.normal((0.1, -0.12, -drop), (0.06, 0.08, 0.01))) for _ in range(2)]
         if rng.random() < 0.3:
             legs[0].reach[1], legs[1].reach[1] = -0.45, 0.55
-    elif posture == "lying":
-        return [
-            leg(unit(rng.normal((0.05, -0.2, -1), 0.12)) * rng.uniform(0.7, 1.1)) for _ in range(2)
-        ]
     elif rng.random() < 0.35:
         legs = striding(rng.uniform(0, 2 * math.pi), rng.uniform(0.1, 0.55))
     else:
@@ -122,19 +117,12 @@ def random_pose(person: Person, posture: str, rng: np.random.Generator, busy: fl
         lean = rng.uniform(-0.5, 0.45)
     tilt = vec(0.6 * lean, rng.normal(0, 0.04), 0)
     spine = vec(0.4 * lean + person.stoop, 0, 0) + rng.normal(0, (0.08, 0.16, 0.35)) * busy
-    if posture == "lying":
-        tilt = _lying_down(rng.choice([0, 0, 1.4, -1.4, 3.1]) + rng.normal(0, 0.15))
-        spine = rng.normal(0, 0.1, 3)
     idle = resting_arm if posture == "sitting" else hanging_arm
     arms = [idle(rng), idle(rng)]
     if rng.random() < busy:
         side = rng.integers(2)
-        arms[side] = _busy_arm(rng)
+        arms[side] = busy_arm(rng)
         if (chance := rng.random()) < 0.55:
-            arms[1 - side] = blend(_busy_arm(rng), arms[side], 0.92 if chance < 0.3 else 0)
+            arms[1 - side] = blend(busy_arm(rng), arms[side], 0.92 if chance < 0.3 else 0)
     head = rng.normal((-0.6 * person.stoop, 0, 0), (0.2, 0.1, 0.35))
     return Pose(arms, _legs(posture, tilt, rng), posture, tilt, spine, head)
-
-
-def _lying_down(roll: float) -> np.ndarray:
-    return Rotation.from_euler("zx", [roll, -math.pi / 2]).as_rotvec()

@@ -14,19 +14,19 @@ from simulation.render import Mesh
 from simulation.rig import Posed
 
 
-def _hull(points: ArrayLike) -> Mesh:
-    hull = ConvexHull(points)
-    faces, corners = hull.simplices.astype(np.int32), hull.points[hull.simplices]
+def hull(points: ArrayLike) -> Mesh:
+    convex = ConvexHull(points)
+    faces, corners = convex.simplices.astype(np.int32), convex.points[convex.simplices]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    inward = (normals * hull.equations[:, :3]).sum(axis=1) < 0
+    inward = (normals * convex.equations[:, :3]).sum(axis=1) < 0
     faces[inward] = faces[inward, ::-1]
-    return Mesh(hull.points, faces)
+    return Mesh(convex.points, faces)
 
 
 _CIRCLE = np.array([(math.cos(a), math.sin(a), 0) for a in np.arange(14) * math.tau / 14])
-_BOX = _hull([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
-_CYLINDER = _hull(np.vstack([_CIRCLE - Z, _CIRCLE + Z]) / 2)
-_BALL = _hull(
+_BOX = hull([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
+_CYLINDER = hull(np.vstack([_CIRCLE - Z, _CIRCLE + Z]) / 2)
+_BALL = hull(
     np.vstack([_CIRCLE * math.cos(a) + Z * math.sin(a) for a in np.linspace(-1.45, 1.45, 9)]) / 2
 )
 _LEVEL = np.eye(3)
@@ -38,6 +38,10 @@ def _solid(shape: Mesh, centre: ArrayLike, size: ArrayLike, turn: np.ndarray = _
 
 def box(centre: ArrayLike, size: ArrayLike, turn: np.ndarray = _LEVEL) -> Mesh:
     return _solid(_BOX, centre, size, turn)
+
+
+def ball(centre: ArrayLike, size: ArrayLike, turn: np.ndarray = _LEVEL) -> Mesh:
+    return _solid(_BALL, centre, size, turn)
 
 
 def rod(start: np.ndarray, end: np.ndarray, thickness: float) -> Mesh:
@@ -99,7 +103,7 @@ def sofa(rng: np.random.Generator, seat: float = 0.42) -> Mesh:
             box((x + side * width, 0.05, seat * 0.7), (0.2, 0.75, seat * 1.4))
             for side in (-0.5, 0.5)
         ),
-        _solid(_BALL, (x + rng.uniform(-0.4, 0.4) * width, 0.2, seat + 0.15), (0.45, 0.2, 0.4)),
+        ball((x + rng.uniform(-0.4, 0.4) * width, 0.2, seat + 0.15), (0.45, 0.2, 0.4)),
     ]
     return joined(parts)
 
@@ -115,6 +119,17 @@ def table(rng: np.random.Generator) -> Mesh:
 
 def bed(rng: np.random.Generator, height: float = 0.5) -> Mesh:
     return box((0, 0, height / 2), (rng.uniform(0.8, 1.8), 2.1, height))
+
+
+def couch(rng: np.random.Generator, seat: float = 0.42) -> Mesh:
+    """A sofa that is long enough to lie on, along y."""
+    side, length, back = rng.choice([-1, 1]), rng.uniform(1.9, 2.3), rng.uniform(0.3, 0.5)
+    parts = [
+        box((0, 0, seat / 2), (0.8, length, seat)),
+        box((0.52 * side, 0, (seat + back) / 2), (0.22, length, seat + back)),
+        *(box((0, end * length, 0.7 * seat), (0.85, 0.2, 1.4 * seat)) for end in (-0.53, 0.53)),
+    ]
+    return joined(parts)
 
 
 def _shelves(rng: np.random.Generator) -> Mesh:
@@ -177,21 +192,21 @@ def worn(person: Person, posed: Posed) -> list[Mesh]:
     parts = []
     if person.long_hair:
         centre = 0.5 * at["head"] + 0.5 * at["neck"] + 0.04 * behind
-        parts.append(_solid(_BALL, centre, scale * vec(0.22, 0.17, 0.36), posed.chest))
+        parts.append(ball(centre, scale * vec(0.22, 0.17, 0.36), posed.chest))
     if person.backpack:
         centre = (at["neck"] + at["spine"]) / 2 + 0.18 * behind
-        parts.append(_solid(_BALL, centre, scale * vec(0.36, 0.28, 0.5), posed.chest))
+        parts.append(ball(centre, scale * vec(0.36, 0.28, 0.5), posed.chest))
     if person.hem:
         rings = []
         for side in ("left", "right"):
             hip, knee, ankle = (at[f"{side}_{joint}"] for joint in ("hip", "knee", "ankle"))
             hem = hip + min(person.hem, 1) * (knee - hip) + max(person.hem - 1, 0) * (ankle - knee)
             rings += [point + 0.21 * scale * _BALL.vertices[::5] for point in (hip, hem)]
-        parts.append(_hull(np.vstack(rings)))
+        parts.append(hull(np.vstack(rings)))
     return parts
 
 
 FURNITURE: tuple[Callable[[np.random.Generator], Mesh], ...] = (
-    *(chair, chair, sofa, table, table, bed),
+    *(chair, chair, sofa, couch, table, table, bed),
     *(_shelves, _shelves, _stand, _stand, _heap, wheelchair),
 )

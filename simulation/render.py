@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numba import njit
@@ -12,18 +12,21 @@ from numba import njit
 from depth_recognition.sensing.frames import Intrinsics
 from simulation.geometry import Z, basis, cross, rotation
 
-SCENERY = -1
+SCENERY, FURNISHING, DECOY = -1, -2, -3  # the owners that are not people
 FAR = 50.0
 
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """`darkness` is the share of infrared that is lost: one number, or one for each face."""
+
     vertices: np.ndarray
     faces: np.ndarray
     owner: int = SCENERY
+    darkness: np.ndarray = field(default_factory=lambda: np.zeros(1, np.float32))
 
     def placed(self, turn: np.ndarray, position: np.ndarray) -> Mesh:
-        return Mesh(self.vertices @ turn.T + position, self.faces, self.owner)
+        return replace(self, vertices=self.vertices @ turn.T + position)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,21 +56,26 @@ class Camera:
         return (points - self.position) @ self.axes
 
 
-def render(meshes: Iterable[Mesh], camera: Camera) -> tuple[np.ndarray, np.ndarray]:
-    """Depth in metres (`FAR` where nothing is), and the owner of each pixel."""
+def render(meshes: Iterable[Mesh], camera: Camera) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Depth in metres (`FAR` where nothing is), and the owner and darkness of each pixel."""
     depth = np.full((camera.height, camera.width), FAR, np.float32)
-    owners = np.full(depth.shape, SCENERY, np.int8)
+    owners, darkness = np.full(depth.shape, SCENERY, np.int8), np.zeros_like(depth)
     to_image = camera.axes @ camera.intrinsics.matrix.T
     for mesh in meshes:
-        _rasterise(
-            (mesh.vertices - camera.position) @ to_image, mesh.faces, mesh.owner, depth, owners
-        )
-    return depth, owners
+        points = (mesh.vertices - camera.position) @ to_image
+        _rasterise(points, mesh.faces, mesh.owner, mesh.darkness, depth, owners, darkness)
+    return depth, owners, darkness
 
 
 @njit(cache=True, fastmath=True)
 def _rasterise(
-    points: np.ndarray, faces: np.ndarray, owner: int, depth: np.ndarray, owners: np.ndarray
+    points: np.ndarray,
+    faces: np.ndarray,
+    owner: int,
+    shades: np.ndarray,
+    depth: np.ndarray,
+    owners: np.ndarray,
+    darkness: np.ndarray,
 ) -> None:
     """Edge functions in homogeneous pixels, so triangles that pass the camera need no clipping."""
     height, width = depth.shape
@@ -102,3 +110,4 @@ def _rasterise(
                     z = volume / (e + f + g - 1e-18)
                     if z < depth[y, x]:
                         depth[y, x], owners[y, x] = z, owner
+                        darkness[y, x] = shades[min(face, len(shades) - 1)]

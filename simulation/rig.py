@@ -113,7 +113,10 @@ def take_pose(person: Person, pose: Pose) -> Posed:
         rotations[mesh.bone[name]], given[mesh.bone[name]] = turn, True
     heads = _chain(person.heads, mesh.parents, rotations, given)
     vertices = _skin(person.vertices, person.heads, heads, rotations, mesh.influences, mesh.weights)
-    lift = Z * -vertices[:, 2].min()
+    ground = vertices[:, 2].min()
+    if pose.posture == "lying":  # a stray limb sinks into the ground, and does not lift the trunk
+        ground = max(ground, heads[mesh.bone["root"], 2] - 0.11 * person.height)
+    lift = Z * -ground
     heads += lift
 
     def moved(bone: str, point: np.ndarray) -> np.ndarray:

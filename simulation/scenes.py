@@ -5,18 +5,36 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import cycle, islice
+from pathlib import Path
 
 import numpy as np
 
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.skeleton import JOINT, POSTURES
-from simulation import props
+from simulation import floor_poses, props
+from simulation.decoys import DECOYS, own_arm
 from simulation.geometry import Y, Z, rotation, unit, vec
-from simulation.people import Person, person, template
-from simulation.poses import habit_arm, random_pose
-from simulation.render import Camera, Mesh, render
-from simulation.rig import Pose, take_pose
+from simulation.motions import captured, fall
+from simulation.people import Person, garments, person, template
+from simulation.poses import busy_arm, habit_arm, random_pose
+from simulation.render import DECOY, FURNISHING, Camera, Mesh, render
+from simulation.rig import Pose, blend, take_pose
 from simulation.sensors import Sensor
+
+
+def _over_the_trunk() -> np.ndarray:
+    """Weights of the joints that give a grid from shoulders to hips, the neck and the head."""
+    at = dict(zip(JOINT, np.eye(len(JOINT)), strict=True))
+    left, right = (
+        np.linspace(at[f"{side}_shoulder"], at[f"{side}_hip"], 4) for side in ("left", "right")
+    )
+    return np.vstack([*np.linspace(left, right, 3), at["neck"], at["head"], at["head"]])
+
+
+_OVER_THE_TRUNK = _over_the_trunk()
+_CAPTURED = {"standing": 0.3, "sitting": 0.02, "crouching": 0.25, "lying": 0.08}  # of all poses
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +53,13 @@ class Figure:
         body = [Mesh(posed.vertices, template().faces), *props.worn(who, posed)]
         return cls(body, [], posed.joints, posed.hands, pose.posture)
 
+    def darkened(self, top: float, trousers: float, hair: float) -> Figure:
+        """In cloth and hair that lose these shares of their depth."""
+        shades = np.array([top, trousers, hair], np.float32)
+        skin, *worn = self.body
+        worn = [replace(mesh, darkness=shades[:1]) for mesh in worn]
+        return replace(self, body=[replace(skin, darkness=shades @ garments()), *worn])
+
     def placed(self, heading: float, position: np.ndarray) -> Figure:
         """At a heading of 0 the person faces -y."""
         turn = rotation(Z * heading)
@@ -52,7 +77,8 @@ class Shot:
     """A frame and its truth, in the optical frame.
 
     `joints` is (people, 20, 3) and `hands` (people, 2, 21, 3). A joint is `in_sight` if it is in
-    the image and nothing but its own body hides it, and `exposed` if not even that does.
+    the image and nothing but its own body hides it, and `exposed` if not even that does. `owners`
+    has the number of the person at each pixel, from 0, and is negative elsewhere.
     """
 
     frame: DepthFrame
@@ -61,6 +87,17 @@ class Shot:
     in_sight: np.ndarray
     exposed: np.ndarray
     postures: list[str]
+    owners: np.ndarray
+
+    def trunks(self) -> tuple[np.ndarray, np.ndarray]:
+        """The middle of what is in view of each person's head and trunk, and its share."""
+        points = _OVER_THE_TRUNK @ self.joints
+        pixels = self.frame.intrinsics.project(points).round().astype(int)
+        inside = pixels.clip(0, np.array(self.owners.shape[::-1]) - 1)
+        own = self.owners[inside[..., 1], inside[..., 0]] == np.arange(len(points))[:, None]
+        seen = own & (pixels == inside).all(axis=-1) & (points[..., 2] > 0.4)
+        middles = (points * seen[..., None]).sum(axis=1) / seen.sum(axis=1).clip(1)[:, None]
+        return middles, seen.mean(axis=1)
 
 
 def shoot(
@@ -72,7 +109,7 @@ def shoot(
 ) -> Shot:
     meshes = [*scenery, *(mesh for figure in figures for mesh in figure.belongings)]
     meshes += [replace(mesh, owner=i) for i, figure in enumerate(figures) for mesh in figure.body]
-    exact, owners = render(meshes, camera)
+    exact, owners, darkness = render(meshes, camera)
     joints = camera.optical(np.array([figure.joints for figure in figures]).reshape(-1, 20, 3))
     hands = camera.optical(np.array([figure.hands for figure in figures]).reshape(-1, 2, 21, 3))
     pixels = camera.intrinsics.project(joints).round().astype(int)
@@ -81,12 +118,14 @@ def shoot(
     u, v = inside[..., 0], inside[..., 1]
     exposed = in_image & (exact[v, u] > joints[..., 2] - 0.09)
     own = in_image & (owners[v, u] == np.arange(len(figures))[:, None])
-    frame = DepthFrame(sensor.measure(exact, camera.intrinsics.fx, rng), camera.intrinsics)
-    return Shot(frame, joints, hands, exposed | own, exposed, [f.posture for f in figures])
+    frame = DepthFrame(
+        sensor.measure(exact, camera.intrinsics.fx, rng, darkness), camera.intrinsics
+    )
+    return Shot(frame, joints, hands, exposed | own, exposed, [f.posture for f in figures], owners)
 
 
 def supported(figure: Figure, rng: np.random.Generator) -> Figure:
-    """Put a seat under someone sitting, and often a bed under someone lying."""
+    """Put a seat under someone sitting, and often a bed or a sofa under someone lying."""
     seat = figure.joints[JOINT["pelvis"], 2] - 0.12
     if figure.posture == "sitting" and seat > 0.2:
         furniture = (props.chair, props.chair, props.sofa, props.sofa, props.wheelchair)
@@ -97,8 +136,8 @@ def supported(figure: Figure, rng: np.random.Generator) -> Figure:
             belongings.append(props.table(rng).placed(np.eye(3), -0.65 * Y))
         return replace(figure, belongings=belongings)
     if figure.posture == "lying" and rng.random() < 0.5:
-        height = rng.uniform(0.3, 0.6)
-        return replace(figure.placed(0, Z * (height - 0.04)), belongings=[props.bed(rng, height)])
+        height, furnish = rng.uniform(0.3, 0.6), props.bed if rng.random() < 0.6 else props.couch
+        return replace(figure.placed(0, Z * (height - 0.04)), belongings=[furnish(rng, height)])
     return figure
 
 
@@ -109,15 +148,53 @@ def holding(figure: Figure, side: int, rng: np.random.Generator) -> Figure:
     )
 
 
-def random_figure(seeds: range, rng: np.random.Generator, posture: str | None = None) -> Figure:
+def random_figure(
+    seeds: range,
+    rng: np.random.Generator,
+    posture: str | None = None,
+    captures: Sequence[Path] = (),
+) -> Figure:
+    """Anyone, doing anything; some take a pose from the `captures` of real motion."""
     who = person(int(rng.choice(seeds)))
-    posture = posture or str(rng.choice(POSTURES, p=(0.66, 0.19, 0.08, 0.07)))
+    posture = posture or str(rng.choice(POSTURES, p=(0.53, 0.19, 0.12, 0.16)))
     if posture == "standing" and who.kind == "old" and rng.random() < 0.25:
         pose = random_pose(who, posture, rng, busy=0)
         pose.arms = [habit_arm("carrying", rng, 0.04)] * 2
         figure = Figure.of(who, pose)
         return replace(figure, belongings=[props.walker(*figure.hands[:, 9])])
-    return supported(Figure.of(who, random_pose(who, posture, rng)), rng)
+    return supported(Figure.of(who, _any_pose(who, posture, captures, rng)), rng)
+
+
+def _any_pose(
+    who: Person, posture: str, captures: Sequence[Path], rng: np.random.Generator
+) -> Pose:
+    chance = rng.random()
+    if chance < _CAPTURED[posture] and (poses := _captured_poses(tuple(captures), posture)):
+        pose = poses[rng.integers(len(poses))]
+        # One actor's arms would soon be known by heart.
+        arms = [blend(arm, busy_arm(rng), rng.choice([0.1, 0.1, 0.2, 1])) for arm in pose.arms]
+        return pose if posture == "lying" else replace(pose, arms=arms)
+    if posture == "lying":
+        return floor_poses.lying(rng)
+    if posture == "sitting" and chance > 0.85:
+        return floor_poses.sitting(rng)
+    if posture == "crouching" and chance > 0.94:
+        falling = fall(who, rng)
+        return replace(falling.at(falling.times[2] + rng.normal(0, 0.06)).pose, posture=posture)
+    if posture == "crouching" and chance > 0.6:
+        return (floor_poses.kneeling if chance > 0.72 else floor_poses.crawling)(rng)
+    return random_pose(who, posture, rng)
+
+
+@cache
+def _captured_poses(captures: tuple[Path, ...], posture: str) -> list[Pose]:
+    return [k.pose for path in captures for k in captured(path).keys if k.pose.posture == posture]
+
+
+def dressed_anyhow(figure: Figure, rng: np.random.Generator) -> Figure:
+    """Now and then in something so dark that much of its depth is lost."""
+    shades = rng.uniform(0.2, 1.05, 3) * (rng.random(3) < (0.1, 0.12, 0.2))
+    return figure.darkened(*shades.clip(0, (0.9, 1, 1))) if shades.any() else figure
 
 
 def room(
@@ -152,7 +229,9 @@ def room(
 
 
 def furniture_stock(rng: np.random.Generator, count: int = 600) -> list[Mesh]:
-    return [props.FURNITURE[index % len(props.FURNITURE)](rng) for index in range(count)]
+    """A third of it is decoys."""
+    kinds = [(make, FURNISHING) for make in props.FURNITURE] + [(make, DECOY) for make in DECOYS]
+    return [replace(make(rng), owner=owner) for make, owner in islice(cycle(kinds), count)]
 
 
 def camera_height(rng: np.random.Generator) -> float:
@@ -166,8 +245,9 @@ def random_scene(
     focal: float,
     size: tuple[int, int],
     rng: np.random.Generator,
+    cropped: bool = False,
 ) -> tuple[list[Figure], list[Mesh], Camera]:
-    """The first figure stands `distance` away, in view; the others are beside it or anywhere."""
+    """The first figure is `distance` away, in view or `cropped` by an edge; others are anywhere."""
     places: list[np.ndarray] = []
     placed = []
     spread = size[0] / 2 / focal
@@ -188,6 +268,10 @@ def random_scene(
             )
             places.append(place)
     position = Z * camera_height(rng)
+    if placed and distance < 1.2:  # or the camera would be far above or below them
+        position[2] = max(placed[0].joints[JOINT["neck"], 2] + rng.normal(-0.15, 0.3), 0.35)
+    elif placed and placed[0].posture == "lying":  # or their bed would hide them
+        position[2] = max(position[2], placed[0].joints[JOINT["pelvis"], 2] + 0.25)
     target = vec(0, distance, rng.uniform(0.5, 1.3))
     if placed:
         upper = rng.uniform(0.3, 1.0) if distance < 2 else rng.uniform(-0.3, 0.6)
@@ -195,4 +279,21 @@ def random_scene(
         target[2] = pelvis + upper * (head - pelvis) + rng.normal(0, 0.08 * distance)
     roll = rng.normal(0, 0.05 if rng.random() < 0.75 else 0.3)
     camera = Camera.looking(position, target - position, roll, focal, size)
-    return placed, room(stock, places, rng, rng.integers(0, 24)), camera
+    if cropped:
+        camera = _turned_away(camera, placed[0].joints[JOINT["spine"]], rng)
+    ends = [JOINT["head"], JOINT["left_ankle"]]
+    places += [end for one in placed if one.posture == "lying" for end in one.joints[ends]]
+    scenery = room(stock, places, rng, rng.integers(0, 24))
+    if rng.random() < 0.04:
+        scenery.append(own_arm(rng, position))
+    return placed, scenery, camera
+
+
+def _turned_away(camera: Camera, point: np.ndarray, rng: np.random.Generator) -> Camera:
+    """So that the point is about on the left, right, top or bottom edge of the picture."""
+    focal, size = camera.intrinsics.fx, (camera.width, camera.height)
+    ahead = Camera.looking(camera.position, point - camera.position, 0.0, focal, size)
+    axis = int(rng.random() < 0.3)
+    edge = size[axis] / 2 / focal + rng.normal(0, 0.07) / math.dist(point, camera.position)
+    forward = ahead.axes[:, 2] + rng.choice([-1, 1]) * edge * ahead.axes[:, axis]
+    return Camera.looking(camera.position, forward, rng.normal(0, 0.05), focal, size)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 from numba import njit
 
+from simulation.flaws import Flaws, blotches, smooth_noise
 from simulation.render import FAR
 
 # Focal length in pixels, and image size, of a typical camera of each kind.
@@ -26,6 +27,7 @@ class Sensor:
     roughness: float = 1.0
     baseline: float = 0.075  # metres from the projector or second lens; the sign is the side
     filtered: bool = True  # whether its driver drops or smooths doubtful edge pixels
+    flaws: Flaws = field(default_factory=Flaws)
 
     @classmethod
     def random(cls, rng: np.random.Generator, kind: str | None = None) -> Sensor:
@@ -33,15 +35,24 @@ class Sensor:
         baseline = rng.uniform(0.04, 0.085) * rng.choice([-1, 1])
         return cls(kind, float(np.exp(rng.uniform(-0.9, 0.6))), baseline, rng.random() < 0.6)
 
-    def measure(self, depth: np.ndarray, focal: float, rng: np.random.Generator) -> np.ndarray:
+    @classmethod
+    def flawed(cls, rng: np.random.Generator) -> Sensor:
+        """A random one, in random light and behind a random driver."""
+        return replace(cls.random(rng), flaws=Flaws.random(rng))
+
+    def measure(
+        self,
+        depth: np.ndarray,
+        focal: float,
+        rng: np.random.Generator,
+        darkness: np.ndarray | None = None,
+    ) -> np.ndarray:
         """Exact metres, rendered at any `focal` length, to this sensor's uint16 millimetres."""
         pixel = focal / SENSORS[self.kind][0]  # the size of the sensor's pixel in the render
 
         def noise(grain: float) -> np.ndarray:
             """Unit noise that is smooth over `grain` of the sensor's pixels."""
-            step = max(grain * pixel, 1)
-            field = rng.standard_normal([int(side / step) + 1 for side in depth.shape], np.float32)
-            return cv2.resize(field, depth.shape[::-1], interpolation=cv2.INTER_CUBIC)
+            return smooth_noise(depth.shape, grain * pixel, rng)
 
         def odd(size: float) -> int:
             return 2 * int(size * pixel / 2 + rng.random() * 0.999) + 1
@@ -77,7 +88,10 @@ class Sensor:
                 z = 1 / (np.round(350 / z + noise(4) * 0.35 * rough).clip(1) / 350)
         lost |= noise(25) > 3.3 - 0.5 * rough  # dark and shiny surfaces
         lost |= (depth >= FAR) | (z > 9) | (z < 0.3)
-        return np.where(lost, 0, z * 1000 + 0.5).astype(np.uint16)
+        if darkness is not None and darkness.any():
+            z = z + noise(2) * darkness * 0.008 * z
+            lost |= blotches(z.shape, pixel * np.exp(rng.uniform(0.5, 3.3)), rng) < darkness
+        return self.flaws.spoil(np.where(lost, 0, z * 1000 + 0.5).astype(np.uint16), pixel, rng)
 
 
 def _edges(z: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Whole seeded sequences: actors, a room and a camera."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,12 +12,32 @@ from simulation import props
 from simulation.distractions import ARM_WORK, FIDGETS, LEG_WORK, distract, wander
 from simulation.geometry import X, Y, Z, rotation, vec
 from simulation.hand_shapes import POSES
+from simulation.motions import Motion, fall
 from simulation.people import HELD_OUT_SEEDS, Person, person
 from simulation.render import Camera, Mesh
-from simulation.scenes import Shot, camera_height, furniture_stock, room, shoot
+from simulation.scenes import Figure, Shot, camera_height, furniture_stock, room, shoot
 from simulation.scripts import Actor, Manner
 from simulation.sensors import SENSORS, Sensor
 from simulation.vocabulary import perform, possible
+
+
+@dataclass(frozen=True, eq=False)
+class Extra:
+    """Someone who goes through a `Motion`, from `place`, and follows no script."""
+
+    who: Person
+    motion: Motion
+    place: np.ndarray
+    heading: float
+
+    @property
+    def time(self) -> float:
+        return float(self.motion.times[-1])
+
+    def figure(self, time: float) -> Figure:
+        key = self.motion.at(time)
+        figure = Figure.of(self.who, key.pose).placed(key.heading, key.place * self.who.height)
+        return figure.placed(self.heading, self.place)
 
 
 @dataclass(frozen=True)
@@ -26,6 +46,7 @@ class Story:
     scenery: list[Mesh]
     camera: Callable[[float], Camera]
     sensor: Sensor
+    extras: Sequence[Extra] = ()
 
     def coarse(self) -> "Story":
         """At the resolution that the body tracker uses, which renders many times faster."""
@@ -40,16 +61,20 @@ class Story:
         return replace(self, camera=camera)
 
     def shots(self, fps: float, rng: np.random.Generator) -> Iterator[tuple[Shot, Camera]]:
-        for time in np.arange(0, max(actor.time for actor in self.actors), 1 / fps).tolist():
+        cast: list[Actor | Extra] = [*self.actors, *self.extras]
+        depth = None
+        for time in np.arange(0, max(one.time for one in cast), 1 / fps).tolist():
             camera = self.camera(time)
             shot = shoot(
-                [actor.figure(time) for actor in self.actors],
+                [one.figure(time) for one in cast],
                 self.scenery,
                 camera,
                 self.sensor,
                 rng,
             )
-            yield replace(shot, frame=DepthFrame(shot.frame.depth, camera.intrinsics, time)), camera
+            fresh = shot.frame.depth
+            depth = fresh if depth is None else self.sensor.flaws.after(depth, fresh)
+            yield replace(shot, frame=DepthFrame(depth, camera.intrinsics, time)), camera
 
 
 def _stranger(rng: np.random.Generator, *kinds: str) -> Person:
@@ -245,7 +270,23 @@ def fidgeting(sensor: Sensor, rng: np.random.Generator) -> Story:
     return story
 
 
+def staged(motion: Motion, sensor: Sensor, rng: np.random.Generator) -> Story:
+    """A stranger goes through a motion, which is half done 2.5 to 4 m from the camera."""
+    who, heading = _stranger(rng), rng.uniform(0, math.tau)
+    path = np.array([key.place for key in motion.keys]) @ rotation(-Z * heading) * who.height
+    middle = vec(0, rng.uniform(2.5, 4), 0)
+    start = middle - path[len(path) // 2]
+    camera = _fixed(Z * rng.uniform(0.7, 1.7), middle + 0.7 * Z, sensor)
+    scenery = _room([middle, *(start + path)], rng)
+    return Story([], scenery, camera, sensor, [Extra(who, motion, start, heading)])
+
+
+def falling(sensor: Sensor, rng: np.random.Generator) -> Story:
+    """Someone falls in any direction, and stays down."""
+    return staged(fall(_stranger(rng), rng), sensor, rng)
+
+
 STORIES: dict[str, Callable[[Sensor, np.random.Generator], Story]] = {
     story.__name__: story
-    for story in (demo, pose, idle, crossing, moving_base, crowd, actions, fidgeting)  # type: ignore[misc]
+    for story in (demo, pose, idle, crossing, moving_base, crowd, actions, fidgeting, falling)  # type: ignore[misc]
 }

@@ -60,7 +60,7 @@ def main() -> None:
     torch.set_num_threads(1)  # the renderers are forked
     mean_face = portraits.mean_face().heights
     faces, bodies = (
-        rendered(options.work / kind, options.shards or count, getattr(portraits, kind))
+        rendered(options.work, options.shards or count, getattr(portraits, kind))
         for kind, count in SHARDS.items()
     )
     sightings = {

@@ -15,7 +15,7 @@ CAMERA = Camera.looking(Z, Y, 0, 300, (320, 240))
 
 
 def test_a_box_and_a_floor_that_passes_the_camera_render_exactly():
-    depth, _ = render(
+    depth, _, _ = render(
         [props.box((0, 2.5, 1), (1, 1, 0.5)), props.box((0, 0, -0.5), (40, 40, 1))], CAMERA
     )
     assert np.isclose(depth[:170], 2).sum() == pytest.approx(150 * 75, rel=0.02)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -11,10 +10,10 @@ import numpy as np
 
 from depth_recognition.bodies.inputs import (
     BODY_WINDOW,
-    DETECTOR_STRIDE,
+    Trunk,
     body_input,
-    detector_input,
     onto_surface,
+    trunks_in,
 )
 from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.models.files import shipped_network
@@ -25,12 +24,6 @@ from depth_recognition.sensing.sampling import from_window
 from depth_recognition.sensing.skeleton import EXAMPLE
 
 _LEAST_LOGIT = -1.0
-_SAME_TRUNK = 0.27
-
-
-class Trunk(NamedTuple):
-    centre: np.ndarray
-    confidence: float
 
 
 class Estimate(NamedTuple):
@@ -59,32 +52,7 @@ class BodyEstimator:
 
     def find_trunks(self, coarse: DepthFrame, down: np.ndarray) -> list[Trunk]:
         """The surest first."""
-        turns = round(roll_of(down) / (math.pi / 2)) % 4
-        upright = np.ascontiguousarray(np.rot90(coarse.depth, turns))
-        cells = self._detector(detector_input(DepthFrame(upright, coarse.intrinsics).depth)[None])[
-            0
-        ][0]
-        rows, columns = np.nonzero(cells[0] > _LEAST_LOGIT)
-        logits, across, below, log_depth = cells[:, rows, columns].astype(float)
-        u, v = (DETECTOR_STRIDE * (cell + 0.5) - 0.5 for cell in (columns + across, rows + below))
-        height, width = upright.shape
-        for _ in range(turns):
-            u, v, height, width = height - 1 - v, u, width, height
-        pixels = np.column_stack([u, v])
-        votes, weights = coarse.intrinsics.unproject(pixels, np.exp(log_depth)), sigmoid(logits)
-        trunks = []
-        while weights.any():
-            best = weights.argmax()
-            # Votes agree on direction far better than on depth.
-            sideways = np.hypot(*(pixels - pixels[best]).T) * votes[best, 2] / coarse.intrinsics.fx
-            agreeing = weights * (
-                np.hypot(sideways, 0.4 * (votes[:, 2] - votes[best, 2])) < _SAME_TRUNK
-            )
-            trunks.append(
-                Trunk(onto_surface(coarse, agreeing @ votes / agreeing.sum()), float(weights[best]))
-            )
-            weights = weights - agreeing
-        return trunks
+        return trunks_in(coarse, down, self._detector, _LEAST_LOGIT)
 
     def estimate(
         self, coarse: DepthFrame, centres: Sequence[np.ndarray], down: np.ndarray

@@ -1,18 +1,41 @@
-"""What the two body networks are shown, in training and in use."""
+"""What the two body networks are shown and where they look, in training and in use."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from depth_recognition.kernels import kernel
+from depth_recognition.models.network import Network, sigmoid
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
+from depth_recognition.sensing.placement import roll_of
 from depth_recognition.sensing.sampling import CHANNELS, Window, surface_channels
+from depth_recognition.sensing.skeleton import JOINT
 
 BODY_WINDOW = Window(width=2.4, size=96)
+BODY_REACH = 1.0  # metres before and behind the window's centre
+MASK_SIZE = BODY_WINDOW.size // 2
 DETECTOR_STRIDE = 8
 _PADDED_TO = 16
+_SAME_TRUNK = 0.27
+_UPPER = [JOINT[name] for name in ("head", "neck")]
+_LOWER = [JOINT[name] for name in ("pelvis", "left_knee", "right_knee")]
+
+
+class Trunk(NamedTuple):
+    centre: np.ndarray
+    confidence: float
 
 
 def body_input(windows: np.ndarray) -> np.ndarray:
-    return surface_channels(windows, 1.0, 0.08)
+    return surface_channels(windows, BODY_REACH, 0.08)
+
+
+def body_roll(joints: np.ndarray) -> float:
+    """The roll of the window in which this person's head is at the top."""
+    rays = joints[:, :2] / np.maximum(joints[:, 2:], 0.3)
+    across, down = rays[_LOWER].mean(axis=0) - rays[_UPPER].mean(axis=0)
+    return math.atan2(-across, down)
 
 
 @kernel()
@@ -35,6 +58,36 @@ def detector_input(depth: np.ndarray) -> np.ndarray:
             out[2, row, column] = across * gain / (one + abs(across * gain))
             out[3, row, column] = down * gain / (one + abs(down * gain))
     return out
+
+
+def trunks_in(
+    coarse: DepthFrame, down: np.ndarray, detector: Network, least_logit: float
+) -> list[Trunk]:
+    """The detector's votes, gathered; the surest first."""
+    turns = round(roll_of(down) / (math.pi / 2)) % 4
+    upright = np.ascontiguousarray(np.rot90(coarse.depth, turns))
+    ((cells,),) = detector(detector_input(DepthFrame(upright, coarse.intrinsics).depth)[None])
+    rows, columns = np.nonzero(cells[0] > least_logit)
+    logits, across, below, log_depth = cells[:, rows, columns].astype(float)
+    u, v = (DETECTOR_STRIDE * (cell + 0.5) - 0.5 for cell in (columns + across, rows + below))
+    height, width = upright.shape
+    for _ in range(turns):
+        u, v, height, width = height - 1 - v, u, width, height
+    pixels = np.column_stack([u, v])
+    votes, weights = coarse.intrinsics.unproject(pixels, np.exp(log_depth)), sigmoid(logits)
+    trunks = []
+    while weights.any():
+        best = weights.argmax()
+        # Votes agree on direction far better than on depth.
+        sideways = np.hypot(*(pixels - pixels[best]).T) * votes[best, 2] / coarse.intrinsics.fx
+        agreeing = weights * (
+            np.hypot(sideways, 0.4 * (votes[:, 2] - votes[best, 2])) < _SAME_TRUNK
+        )
+        trunks.append(
+            Trunk(onto_surface(coarse, agreeing @ votes / agreeing.sum()), float(weights[best]))
+        )
+        weights = weights - agreeing
+    return trunks
 
 
 def onto_surface(coarse: DepthFrame, point: np.ndarray) -> np.ndarray:

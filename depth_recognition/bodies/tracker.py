@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from depth_recognition.bodies.estimation import BodyEstimator, Estimate, Trunk
-from depth_recognition.bodies.inputs import onto_surface
+from depth_recognition.bodies.estimation import BodyEstimator, Estimate
+from depth_recognition.bodies.inputs import Trunk, onto_surface
 from depth_recognition.bodies.tracks import TRUNK, Track
 from depth_recognition.bodies.velocity import Velocities
 from depth_recognition.sensing.floor import Floor, FloorFinder, find_floor

@@ -65,7 +65,9 @@ class Rereader:
         scales = [scale for scale in _SCALES if _ROOM[0] < median * scale < _ROOM[1]]
         other = max([*others, self._scaled(coarse, scales)], key=lambda one: one.clarity.sum())
         second, first = sorted((other, given), key=lambda one: one.clarity.sum())
-        return first if (first.clarity >= np.maximum(_CLEAR, second.clarity + _LEAD)).any() else None
+        return (
+            first if (first.clarity >= np.maximum(_CLEAR, second.clarity + _LEAD)).any() else None
+        )
 
     def _people(self, frame: DepthFrame) -> list[Skeleton]:
         self._tracker.reset()
@@ -107,7 +109,10 @@ def _stands_free(frame: DepthFrame, person: Skeleton, floor: Floor | None) -> bo
         return False
     sideways = np.array([math.cos(frame.roll), math.sin(frame.roll), 0.0])
     return all(
-        any(_is_empty(frame, person[joint] + side * reach * sideways) for joint, reach in _BESIDE.items())
+        any(
+            _is_empty(frame, person[joint] + side * reach * sideways)
+            for joint, reach in _BESIDE.items()
+        )
         for side in (-1, 1)
     )
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import torch
+from onnx import numpy_helper
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
@@ -28,6 +30,8 @@ def fit(
     Muon updates the inner weight matrices: it needs far fewer steps than Adam.
     """
     device = "cuda" if torch.cuda.is_available() else "cpu"
+    # Without the processor's own instructions for it, bfloat16 is slower than float32.
+    halved = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
     network = network.to(device, memory_format=torch.channels_last).train()
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
     inner = [layer.weight for layer in layers if layer.bias is None]
@@ -51,12 +55,14 @@ def fit(
     for step, batch in zip(remaining, batches, strict=True):
         rate = min(step / 100, 1.0, 1.5 * (1 - step / steps) + 0.01)
         inputs, *targets = (part.to(device, non_blocking=True) for part in batch)
-        parts = losses(network(inputs.contiguous(memory_format=torch.channels_last)), *targets)
+        with torch.autocast(device, torch.bfloat16, enabled=halved):
+            outputs = network(inputs.contiguous(memory_format=torch.channels_last))
+        parts = losses([output.float() for output in outputs], *targets)
         network.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
         adam.param_groups[0]["lr"] = 2e-3 * rate
         adam.step()
-        _muon_step(inner, momenta, 0.012 * rate)
+        _muon_step(inner, momenta, 0.012 * rate, halved)
         for name, part in parts.items():
             totals[name] = totals.get(name, 0.0) + part.detach() / _CHECKPOINT_EVERY
         if step % _CHECKPOINT_EVERY == 0 or step == steps:
@@ -69,16 +75,18 @@ def fit(
 
 
 @torch.no_grad()
-def _muon_step(weights: list[Any], momenta: list[Tensor], rate: float) -> None:
+def _muon_step(weights: list[Any], momenta: list[Tensor], rate: float, halved: bool) -> None:
     """Step along the orthogonalised momentum. Torch's own Muon takes no convolutions."""
     for weight, momentum in zip(weights, momenta, strict=True):
         momentum.lerp_(weight.grad, 0.07)
         x = weight.grad.lerp(momentum, 0.93).flatten(1)
-        x = x / (x.norm() + 1e-9)
+        tall = x.shape[0] > x.shape[1]
+        x = (x.T if tall else x) / (x.norm() + 1e-9)
+        x = x.bfloat16() if halved else x
         for _ in range(4):
             gram = x @ x.T
             x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
-        weight.mul_(1 - 0.03 * rate).sub_(x.reshape(weight.shape), alpha=rate)
+        weight.mul_(1 - 0.03 * rate).sub_((x.T if tall else x).reshape(weight.shape), alpha=rate)
 
 
 def to_onnx(network: Any, example: np.ndarray, free_axes: tuple[int, ...] = (0,)) -> np.ndarray:
@@ -94,4 +102,15 @@ def to_onnx(network: Any, example: np.ndarray, free_axes: tuple[int, ...] = (0,)
         opset_version=13,
         dynamo=False,
     )
-    return np.frombuffer(buffer.getvalue(), np.uint8)
+    return np.frombuffer(_halved(onnx.load_from_string(buffer.getvalue())), np.uint8)
+
+
+def _halved(model: onnx.ModelProto) -> bytes:
+    """With large weights stored as float16. They are cast back once, when the model is loaded."""
+    for weight in model.graph.initializer:
+        if weight.data_type == onnx.TensorProto.FLOAT and len(weight.dims) > 1:
+            name, values = weight.name, numpy_helper.to_array(weight).astype(np.float16)
+            weight.CopyFrom(numpy_helper.from_array(values, f"{name}.half"))
+            cast = onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
+            model.graph.node.insert(0, cast)
+    return model.SerializeToString()

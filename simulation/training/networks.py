@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from depth_recognition.bodies.inputs import BODY_WINDOW
+from depth_recognition.bodies.inputs import BODY_WINDOW, MASK_SIZE
 from depth_recognition.gestures.movements.body_frame import COLUMNS, PLACES, TURN
 from depth_recognition.sensing.sampling import CHANNELS
 from depth_recognition.sensing.skeleton import JOINT_NAMES, POSTURES
@@ -36,6 +36,14 @@ class Residual(nn.Module):
         return x + self.branch(x)
 
 
+class Exact(nn.Sequential):
+    """Layers that stay in float32 while the rest trains in bfloat16, whose steps are too coarse."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        with torch.autocast(x.device.type, enabled=False):
+            return super().forward(x.float())
+
+
 def halving(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(conv(inputs, outputs, 2), Residual(outputs))
 
@@ -48,11 +56,11 @@ class HandLocator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            conv(CHANNELS, 24, 2),
-            halving(24, 40),
-            halving(40, 64),
-            dense(1024, 128),
-            nn.Linear(128, 11),
+            conv(CHANNELS, 32, 2),
+            halving(32, 48),
+            halving(48, 96),
+            dense(96 * 16, 160),
+            Exact(nn.Linear(160, 11)),
         )
 
     def forward(self, x: Tensor) -> tuple[Tensor, ...]:
@@ -89,11 +97,11 @@ class PersonDetector(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(conv(CHANNELS, 24, 4, 4, 0), halving(24, 48))
+        self.fine = nn.Sequential(conv(CHANNELS, 32, 4, 4, 0), halving(32, 48))
         self.wide = nn.Sequential(
-            halving(48, 72), Residual(72), Residual(72), conv(72, 48, 1, 1, 0)
+            halving(48, 96), Residual(96), Residual(96), conv(96, 48, 1, 1, 0)
         )
-        self.head = nn.Sequential(conv(48, 40), nn.Conv2d(40, 4, 1))
+        self.head = nn.Sequential(conv(48, 48), Exact(nn.Conv2d(48, 4, 1)))
 
     def forward(self, x: Tensor) -> tuple[Tensor, ...]:
         fine = self.fine(x)
@@ -101,21 +109,26 @@ class PersonDetector(nn.Module):
 
 
 class JointRegressor(nn.Module):
-    """Each joint of the person at the window's centre, as a weighted vote of 12x12 cells."""
+    """Each joint of the person at the window's centre, as a weighted vote of 12x12 cells.
 
-    outputs = ("joints", "confidence", "person", "posture")
+    Each cell also says which sixteenths of itself are part of that person.
+    """
+
+    outputs = ("joints", "confidence", "person", "posture", "mask")
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(conv(CHANNELS, 32, 4, 4, 0), halving(32, 48))
-        self.wide = halving(48, 80)
-        self.whole = nn.Sequential(conv(80, 96, 2), dense(96 * 9, 256))
-        self.spread = nn.Linear(256, 24 * 36)
-        self.merge = conv(80 + 24, 64)
-        self.narrow = conv(48, 64, 1, 1, 0)
-        self.votes = nn.Sequential(conv(64, 56), nn.Conv2d(56, 4 * JOINTS, 1))
-        self.summary = nn.Linear(256, 1 + len(POSTURES))
-        self.trust = nn.Sequential(dense(256 + 2 * JOINTS, 96), nn.Linear(96, JOINTS))
+        self.fine = nn.Sequential(conv(CHANNELS, 48, 4, 4, 0), halving(48, 64))
+        self.wide = halving(64, 128)
+        self.whole = nn.Sequential(halving(128, 128), dense(128 * 9, 256))
+        self.spread = nn.Linear(256, 32 * 36, bias=False)
+        self.merge = nn.Sequential(conv(128 + 32, 96), Residual(96))
+        self.narrow = conv(64, 96, 1, 1, 0)
+        self.mixed = conv(96, 64)
+        self.votes = Exact(nn.Conv2d(64, 4 * JOINTS, 1))
+        self.mask = nn.Sequential(nn.Conv2d(64, 16, 1), nn.PixelShuffle(MASK_SIZE // 12))
+        self.summary = Exact(nn.Linear(256, 1 + len(POSTURES)))
+        self.trust = Exact(dense(256 + 2 * JOINTS, 96), nn.Linear(96, JOINTS))
         steps = (torch.arange(12) - 5.5) * BODY_WINDOW.width / 12
         down, across = torch.meshgrid(steps, steps, indexing="ij")
         self.cells: Tensor
@@ -125,17 +138,24 @@ class JointRegressor(nn.Module):
         fine = self.fine(x)
         wide = self.wide(fine)
         whole = self.whole(wide)
-        wide = self.merge(torch.cat([wide, self.spread(whole).reshape(-1, 24, 6, 6)], dim=1))
-        votes = self.votes(self.narrow(fine) + functional.interpolate(wide, scale_factor=2.0))
-        votes = votes.reshape(-1, JOINTS, 4, 144)
+        wide = self.merge(torch.cat([wide, self.spread(whole).reshape(-1, 32, 6, 6)], dim=1))
+        mixed = self.mixed(self.narrow(fine) + functional.interpolate(wide, scale_factor=2.0))
+        votes = self.votes(mixed).contiguous().reshape(-1, JOINTS, 4, 144)
         weights, places = votes[:, :, 0].softmax(dim=-1), self.cells + 0.25 * votes[:, :, 1:]
-        joints = (places @ weights[..., None])[..., 0]
+        weighted = places * weights[:, :, None]
+        joints = weighted.sum(dim=-1)
         # How far the votes disagree is the best sign of a wrong joint.
-        squares = ((places * places) @ weights[..., None])[..., 0]
+        squares = (places.detach() * weighted.detach()).sum(dim=-1)
         doubt = ((squares - joints * joints).sum(dim=-1).clamp(min=0) + 1e-4).log()
         evidence = torch.cat([whole, doubt, weights.amax(dim=-1) * 4], dim=1).detach()
         summary = self.summary(whole)
-        outputs = joints, self.trust(evidence), summary[:, 0], summary[:, 1:]
+        outputs = (
+            joints,
+            self.trust(evidence),
+            summary[:, 0],
+            summary[:, 1:],
+            self.mask(mixed)[:, 0],
+        )
         return (*outputs, votes[:, :, 0], places, self.cells) if self.training else outputs
 
 
