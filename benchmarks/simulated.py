@@ -1,112 +1,25 @@
-"""SIMULATED people whom training never saw: `python -m benchmarks.simulated`."""
+"""Hand poses of SIMULATED people whom training never saw: `python -m benchmarks.simulated`."""
 
 import argparse
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.joints import SCORED, nearest
-from depth_recognition.bodies.tracker import BodyTracker
 from depth_recognition.gestures.gesture import POINT
 from depth_recognition.gestures.pose_model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer, GestureSettings
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
 from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.recording import Moment
-from depth_recognition.sensing.placement import UPRIGHT, Placement
-from depth_recognition.sensing.sampling import COARSE_FOCAL
-from depth_recognition.sensing.skeleton import POSTURES
 from simulation import stories
 from simulation.close_ups import close_up
 from simulation.geometry import unit
 from simulation.hand_shapes import OTHER, POSES
 from simulation.people import HELD_OUT_SEEDS, person
-from simulation.scenes import furniture_stock, random_figure, random_scene, shoot
 from simulation.sensors import SENSORS, Sensor
 
 DISTANCES = (0.6, 1.0, 1.5, 1.8, 2.2)
 KINDS = list(SENSORS)
-
-
-def coarse(story: stories.Story) -> stories.Story:
-    """The tracker sees no more than this, and it renders much faster."""
-
-    def camera(time: float) -> stories.Camera:
-        full = story.camera(time)
-        scale = COARSE_FOCAL / full.intrinsics.fx
-        width, height = round(full.width * scale), round(full.height * scale)
-        return replace(
-            full, intrinsics=full.intrinsics.scaled(scale, scale), width=width, height=height
-        )
-
-    return replace(story, camera=camera)
-
-
-def joints(rng: np.random.Generator) -> None:
-    """Single frames of people 1 to 4.5 m away in clutter, turned any way, neck in sight."""
-    tracker, stock = BodyTracker(), furniture_stock(rng, 120)
-    for posture in POSTURES:
-        found: list[bool] = []
-        close, named = [], []
-        while len(found) < 200:
-            figures = [random_figure(HELD_OUT_SEEDS, rng, posture)]
-            scene = random_scene(figures, stock, rng.uniform(1, 4.5), COARSE_FOCAL, (160, 120), rng)
-            shot = shoot(*scene, Sensor.random(rng), rng)
-            if not shot.in_sight[0, 1]:
-                continue
-            tracker.reset()
-            skeleton = nearest(tracker.track(shot.frame), shot.joints[0])
-            errors = np.linalg.norm(skeleton.joints - shot.joints[0], axis=1)
-            found.append(errors[:4].min() < 0.4)
-            if found[-1]:
-                close += (errors[SCORED] < 0.1)[shot.in_sight[0, SCORED]].tolist()
-                named.append(skeleton.posture == posture)
-        print(
-            f"{posture}: found {np.mean(found):.0%}; then joints within 10 cm {np.mean(close):.0%},"
-            f" posture right {np.mean(named):.0%}"
-        )
-
-
-def empty(rng: np.random.Generator) -> None:
-    tracker, stock, haunted = BodyTracker(), furniture_stock(rng, 120), 0
-    for _ in range(500):
-        scene = random_scene([], stock, rng.uniform(1, 4.5), COARSE_FOCAL, (160, 120), rng)
-        tracker.reset()
-        haunted += bool(tracker.track(shoot(*scene, Sensor.random(rng), rng).frame))
-    print(f"someone is found in {haunted} of 500 empty rooms")
-
-
-def switches(rng: np.random.Generator) -> None:
-    for make in (stories.crossing, stories.moving_base):
-        changes, seen, people = Counter[str](), Counter[str](), 0
-        for run in range(12):
-            story = coarse(make(Sensor(KINDS[run % 3]), rng))
-            trackers = {"camera frame": BodyTracker(), "fixed frame": BodyTracker()}
-            last: dict[tuple[str, int], int] = {}
-            people += len(story.actors)
-            for shot, camera in story.shots(15, rng):
-                in_sight = np.flatnonzero(shot.in_sight[:, :4].sum(axis=1) >= 3)
-                seen["all"] += len(in_sight)
-                # Someone who leaves the picture rightly comes back with a new id.
-                across = camera.intrinsics.project(shot.joints[:, 1])[:, 0]
-                last = {key: old for key, old in last.items() if 0 <= across[key[1]] < camera.width}
-                for name, tracker in trackers.items():
-                    fixed = name == "fixed frame"
-                    skeletons = tracker.track(
-                        shot.frame, Placement(camera.axes, camera.position) if fixed else UPRIGHT
-                    )
-                    for who in in_sight:
-                        match = nearest(skeletons, shot.joints[who])
-                        if np.linalg.norm(match["neck"] - shot.joints[who, 1]) < 0.3:
-                            seen[name] += 1
-                            changes[name] += last.get((name, who), match.track_id) != match.track_id
-                            last[name, who] = match.track_id
-        for name in trackers:
-            print(
-                f"{make.__name__}, {name}: {changes[name]} id switches among {people} people;"
-                f" tracked in {seen[name] / seen['all']:.0%} of the frames that show them"
-            )
 
 
 def reach(rng: np.random.Generator) -> None:
@@ -192,9 +105,7 @@ def idle(rng: np.random.Generator) -> None:
 
 
 def main() -> None:
-    parts = {
-        part.__name__: part for part in (joints, empty, switches, reach, pointing, delay, idle)
-    }
+    parts = {part.__name__: part for part in (reach, pointing, delay, idle)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--seed", type=int, default=0)

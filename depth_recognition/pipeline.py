@@ -31,6 +31,7 @@ from depth_recognition.recordings.recording import Moment
 from depth_recognition.sensing.doubts import Doubt
 from depth_recognition.sensing.floor import Floor
 from depth_recognition.sensing.frames import BLANK, DepthFrame
+from depth_recognition.sensing.holes import without_pinholes
 from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.sensing.stamps import Continuity
 
@@ -142,8 +143,9 @@ class Pipeline:
         """The next moment of a stream."""
         given, frame = moment.stamp, moment.frame
         stamp = self._stamp = self._time.steady(given)
-        if stamp != given:
-            moment = Moment(stamp, frame and replace(frame, stamp=stamp), moment.skeletons)
+        if frame:
+            frame = without_pinholes(frame if stamp == given else replace(frame, stamp=stamp))
+        moment = Moment(stamp, frame, moment.skeletons)
         if self._time.went_back:
             self._referee = Referee()
         skeletons, hands = self._perception.see(moment)

@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks.speed.inputs import Inputs, frames_of
 from benchmarks.speed.numpy_h3df import numpy_h3df
+from depth_recognition.bodies.masks import person_masks
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
 from depth_recognition.gestures.pose_model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer
@@ -20,6 +21,7 @@ from depth_recognition.hands.patches import PATCH
 from depth_recognition.hands.segmentation import HandSegmenter
 from depth_recognition.recordings.recording import ReadSettings
 from depth_recognition.sensing.frames import DepthFrame
+from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.training.examples import read_examples
 from depth_recognition.training.tasks import Lesson, PoseTask
 
@@ -87,7 +89,14 @@ def at_30_hz(step: Callable[[DepthFrame], Any]) -> Callable[[DepthFrame], Any]:
 
 
 def tracker_job(frames: list[DepthFrame], people: int, settings: TrackerSettings) -> Job:
-    track = at_30_hz(BodyTracker(settings).track)
+    """With masks and the floor."""
+    tracker = BodyTracker(settings)
+
+    @at_30_hz
+    def track(frame: DepthFrame) -> list[Skeleton]:
+        person_masks(frame, skeletons := tracker.track(frame))
+        return skeletons
+
     assert np.median([len(track(frame)) for frame in frames]) == people, "everyone must be tracked"
     return track, frames
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -19,11 +20,12 @@ from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.models.files import shipped_network
 from depth_recognition.models.network import Network, sigmoid, softmax
 from depth_recognition.sensing.frames import BLANK, DepthFrame
-from depth_recognition.sensing.placement import UPRIGHT, roll_of
+from depth_recognition.sensing.placement import UPRIGHT, roll_of, rolled
 from depth_recognition.sensing.sampling import from_window
-from depth_recognition.sensing.skeleton import EXAMPLE
+from depth_recognition.sensing.skeleton import EXAMPLE, Silhouette, Skeleton
 
 _LEAST_LOGIT = -1.0
+_SURE = 0.5
 
 
 class Estimate(NamedTuple):
@@ -31,10 +33,11 @@ class Estimate(NamedTuple):
     confidence: np.ndarray
     presence: float
     postures: np.ndarray
+    silhouette: Silhouette | None = None
 
 
 class BodyEstimator:
-    """Both methods take a `coarse_view`, and `down`: gravity in the optical frame."""
+    """Its methods take a `coarse_view`, and `down`: gravity in the optical frame."""
 
     @cached_property
     def _regressor(self) -> Network:
@@ -62,7 +65,8 @@ class BodyEstimator:
             return []
         roll = roll_of(down)
         windows = np.array([BODY_WINDOW.sample(coarse, centre, roll) for centre in centres])
-        joints, trust, presence, posture = self._regressor(body_input(windows))
+        joints, trust, presence, posture, *masks = self._regressor(body_input(windows))
+        mask = masks[0] if masks else np.ones((len(centres), 48, 48), np.float32)
         trust, presence, posture = sigmoid(trust).astype(float), sigmoid(presence), softmax(posture)
         return [
             Estimate(
@@ -70,6 +74,19 @@ class BodyEstimator:
                 trust[i],
                 float(presence[i]),
                 posture[i],
+                Silhouette(mask[i], centre, roll),
             )
             for i, centre in enumerate(centres)
         ]
+
+    def reread(self, coarse: DepthFrame, skeleton: Skeleton) -> Estimate | None:
+        """Whoever is where another tracker's skeleton is."""
+        if not (centre := skeleton.trunk)[2] > 0.3:
+            return None
+        down = rolled(coarse.roll).down
+        (estimate,) = self.estimate(coarse, [onto_surface(coarse, centre)], down)
+        doubtful = min(estimate.presence, estimate.confidence[:4].mean()) < _SURE
+        if doubtful and (trunks := self.find_trunks(coarse, down)):
+            nearest = min(trunks, key=lambda trunk: math.dist(trunk.centre, centre))
+            (estimate,) = self.estimate(coarse, [nearest.centre], down)
+        return estimate if estimate.presence >= _SURE else None

@@ -24,7 +24,7 @@ class Track:
 
     def __init__(self, estimate: Estimate, centre: np.ndarray, stamp: float) -> None:
         self.id = NO_TRACK
-        self.joints, self.confidence, _, self.postures = estimate
+        self.joints, self.confidence, _, self.postures, self._silhouette = estimate
         self.centre, self.stamp = centre, stamp
         self.visible = True
         self.last_credible = -math.inf
@@ -36,8 +36,10 @@ class Track:
         return self.velocity * (stamp - self.stamp)
 
     def skeleton(self, stamp: float, camera: Placement) -> Skeleton:
-        joints = camera.inward(self.joints + self.drift(stamp))
-        return Skeleton(self.id, joints, self.confidence, POSTURES[self.postures.argmax()])
+        drift, posture = self.drift(stamp), POSTURES[self.postures.argmax()]
+        joints, centre = camera.inward(self.joints + drift), camera.inward(self.centre + drift)
+        silhouette = self._silhouette and self._silhouette._replace(centre=centre)
+        return Skeleton(self.id, joints, self.confidence, posture, silhouette=silhouette)
 
     def distances(self, points: np.ndarray, stamp: float) -> np.ndarray:
         """Of (N, 3) points from the trunk's line, since another part may show in each frame."""
@@ -63,6 +65,7 @@ class Track:
         share = _share(_POSTURE_CUTOFF, elapsed)
         self.postures = self.postures + share * (estimate.postures - self.postures)
         self.confidence, self.centre, self.stamp = estimate.confidence, centre, stamp
+        self._silhouette = estimate.silhouette
 
 
 @kernel()

@@ -20,7 +20,7 @@ MEASURES = len(_PAIRS[0]) + _MAIN.sum() + 1
 _NEAREST, _LEAST_TRUST = 0.5, 0.5
 
 
-def measure(estimator: BodyEstimator, body: Body) -> np.ndarray | None:
+def raw_measures(estimator: BodyEstimator, body: Body) -> np.ndarray | None:
     """Distances between freshly estimated joints, their confidences, and the mean of those."""
     if body.crop is None or body.skeleton.trunk[2] < _NEAREST:
         return None
@@ -31,6 +31,10 @@ def measure(estimator: BodyEstimator, body: Body) -> np.ndarray | None:
         return None
     spans = np.linalg.norm(joints[_PAIRS[0]] - joints[_PAIRS[1]], axis=1)
     return np.r_[spans, 0.1 * trust, trust.mean()]
+
+
+def measure(estimator: BodyEstimator, body: Body) -> np.ndarray | None:
+    return raw_measures(estimator, body)
 
 
 @dataclass(frozen=True, eq=False)

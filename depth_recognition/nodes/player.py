@@ -15,6 +15,7 @@ from std_srvs.srv import Trigger
 
 import depth_recognition.msg as msg
 from depth_recognition.bodies.crops import bodies_in
+from depth_recognition.bodies.velocity import Velocities
 from depth_recognition.errors import InputError
 from depth_recognition.nodes.configured import ConfiguredNode
 from depth_recognition.nodes.messages.basics import time_message
@@ -79,6 +80,7 @@ class PlayerNode(ConfiguredNode):
         if self._recording.has_joints:
             self._skeletons = self.create_publisher(msg.Skeletons, "skeletons", LATEST)
             self._bodies = self.create_publisher(msg.Bodies, "bodies", LATEST)
+        self._velocities = Velocities()
         stages = set(chosen_nodes(self._settings.stages))
         self._stages = stages - ({"body_tracker"} if self._recording.has_joints else set())
         self._ends = [
@@ -140,7 +142,8 @@ class PlayerNode(ConfiguredNode):
         self._awaited = set(self._receipts) - (set() if moment.frame else _OF_DEPTH)
         if moment.skeletons is not None:
             roll = moment.frame.roll if moment.frame else 0.0
-            self._skeletons.publish(skeletons := skeletons_message(header, moment.skeletons, roll))
+            moving = self._velocities.added_to(moment.skeletons, moment.stamp)
+            self._skeletons.publish(skeletons := skeletons_message(header, moving, roll))
             self._bodies.publish(
                 bodies_message(skeletons, bodies_in(moment.frame, moment.skeletons))
             )

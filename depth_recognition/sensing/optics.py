@@ -13,6 +13,7 @@ import numpy as np
 from depth_recognition.errors import InputError
 from depth_recognition.sensing.cameras import CameraSettings
 from depth_recognition.sensing.frames import MAX_SIDE, DepthFrame, Intrinsics
+from depth_recognition.sensing.holes import without_pinholes
 
 _TERMS = (0, 4, 5, 8, 12, 14)
 _MOST_GROWTH = 0.25  # of the image, on each side
@@ -96,6 +97,8 @@ def _correction(lens: Lens, width: int, height: int) -> tuple[np.ndarray, Intrin
 
 
 def as_mounted(frame: DepthFrame, settings: CameraSettings) -> DepthFrame:
+    """Unmirrored, with its roll, and with no pinholes."""
+    frame = without_pinholes(frame)
     if settings.is_mirrored:
         camera = replace(frame.intrinsics, cx=frame.depth.shape[1] - 1 - frame.intrinsics.cx)
         frame = replace(frame, depth=cv2.flip(frame.depth, 1), intrinsics=camera)

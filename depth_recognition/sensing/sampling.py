@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from depth_recognition.kernels import kernel
-from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN, DepthFrame
+from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN, DepthFrame, Intrinsics
 
 COARSE_FOCAL = 143.0
 _COARSE_MAX_SIDE = 384
@@ -55,6 +55,12 @@ class Window:
             float(roll),
             self.size,
         )
+
+    def to_image(self, camera: Intrinsics, centre: np.ndarray, roll: float) -> np.ndarray:
+        """The (2, 3) affine map from this window's pixels to the camera's."""
+        linear = _turn(roll) * [[camera.fx], [camera.fy]] * (self.pixel / centre[2])
+        origin = camera.project(centre) - linear.sum(axis=1) * (self.size - 1) / 2
+        return np.column_stack([linear, origin])
 
 
 def to_window(points: np.ndarray, centre: np.ndarray, roll: float = 0.0) -> np.ndarray:

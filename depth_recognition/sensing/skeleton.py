@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,12 +35,20 @@ NO_TRACK = 0
 _TRUNK = [JOINT[name] for name in ("left_shoulder", "right_shoulder", "pelvis")]
 
 
+class Silhouette(NamedTuple):
+    """For each pixel of a window at `centre`, the log odds that what is there is one person."""
+
+    logits: np.ndarray
+    centre: np.ndarray
+    roll: float
+
+
 @dataclass(frozen=True, eq=False)
 class Skeleton:
     """`joints` is (20, 3) metres in the optical frame, in `JOINT_NAMES` order, NaN if missing.
 
     `confidence` is (20,): the chance that each joint is within 10 cm of the truth. `velocity` is
-    the trunk's, in metres a second.
+    the trunk's, in metres a second. Only those straight from our tracker have a `silhouette`.
     """
 
     track_id: int
@@ -47,6 +56,7 @@ class Skeleton:
     confidence: np.ndarray
     posture: str = UNKNOWN
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(3))
+    silhouette: Silhouette | None = field(default=None, repr=False)
 
     @classmethod
     def from_named(cls, track_id: int, names: Sequence[str], points: np.ndarray) -> Skeleton:

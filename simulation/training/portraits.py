@@ -249,7 +249,10 @@ def _furniture() -> list[Mesh]:
     return furniture_stock(np.random.default_rng(0), 120)
 
 
-def _body_frame(figure: Figure, sensor: Sensor, height: float, rng: np.random.Generator) -> dict:
+_View = tuple[DepthFrame, np.ndarray, Body]  # with the true joints, and as a tracker finds it
+
+
+def _body_view(figure: Figure, sensor: Sensor, height: float, rng: np.random.Generator) -> _View:
     heading = rng.normal(0, 0.5) if rng.random() < 0.6 else rng.uniform(0, math.tau)
     distance = rng.uniform(1.0, 3.2) if rng.random() < 0.8 else rng.uniform(3.0, 4.5)
     figure = figure.placed(heading, Y * distance)
@@ -278,7 +281,13 @@ def _body_frame(figure: Figure, sensor: Sensor, height: float, rng: np.random.Ge
     frame = DepthFrame(depth, camera.intrinsics)
     guessed = joints + rng.normal(0, 0.02, joints.shape) + rng.normal(0, (0.015, 0.035, 0.035))
     skeleton = Skeleton(1, guessed, np.ones(len(joints)))
-    measures = measure(_estimator(), Body(skeleton, body_crop(frame, skeleton)))
+    return frame, joints, Body(skeleton, body_crop(frame, skeleton))
+
+
+def _body_frame(
+    frame: DepthFrame, joints: np.ndarray, body: Body, rng: np.random.Generator
+) -> dict:
+    measures = measure(_estimator(), body)
     anywhere = joints[rng.integers(2, len(joints))] + rng.normal(0, 0.05, 3) - Z * 0.05
     anywhere[2] = max(anywhere[2], 0.4)
     faceless = math.dist(anywhere[:2], joints[JOINT["head"], :2]) > 0.25
@@ -289,7 +298,7 @@ def _body_frame(figure: Figure, sensor: Sensor, height: float, rng: np.random.Ge
     }
 
 
-def _body_visit(seed: int, outfit: int, rng: np.random.Generator) -> Iterator[dict]:
+def _body_visit(seed: int, outfit: int, rng: np.random.Generator) -> Iterator[_View]:
     who, scale = person.__wrapped__(seed, outfit), rng.normal(1, 0.006)
     tips = {name: tip * scale for name, tip in who.tips.items()}
     vertices = (who.vertices * scale).astype(np.float32)
@@ -301,10 +310,15 @@ def _body_visit(seed: int, outfit: int, rng: np.random.Generator) -> Iterator[di
         pose = random_pose(who, posture, rng, busy=rng.choice([0.1, 0.7]))
         if posture == "standing" and rng.random() < 0.25:
             pose.legs = striding(rng.uniform(0, math.tau), rng.choice([0, 0.33]))
-        yield _body_frame(supported(Figure.of(who, pose), rng), sensor, height, rng)
+        yield _body_view(supported(Figure.of(who, pose), rng), sensor, height, rng)
 
 
 def bodies(rng: np.random.Generator) -> Iterator[Example]:
     for seed in rng.integers(*_SEEDS, 40).tolist():
-        frames = [frame for outfit in range(VISITS) for frame in _body_visit(seed, outfit, rng)]
-        yield _stacked(frames)
+        views = (view for outfit in range(VISITS) for view in _body_visit(seed, outfit, rng))
+        yield _stacked([_body_frame(*view, rng) for view in views])
+
+
+def visitors(rng: np.random.Generator) -> Iterator[Body]:
+    for seed in rng.integers(*_SEEDS, 40).tolist():
+        yield from (body for outfit in range(VISITS) for *_, body in _body_visit(seed, outfit, rng))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -11,14 +10,9 @@ import numpy as np
 
 from depth_recognition.bodies.crops import Body
 from depth_recognition.bodies.estimation import BodyEstimator
-from depth_recognition.bodies.inputs import onto_surface
 from depth_recognition.h3df.regions import BODY, Described, Region
-from depth_recognition.sensing.frames import DepthFrame
-from depth_recognition.sensing.placement import rolled
 from depth_recognition.sensing.sampling import coarse_view
 from depth_recognition.sensing.skeleton import Skeleton
-
-_SURE = 0.5
 
 
 class BodyDescriber:
@@ -38,8 +32,9 @@ class BodyDescriber:
     def look(self, body: Body) -> tuple[Skeleton, np.ndarray]:
         """The joints to go by, and the region's patches."""
         skeleton = body.skeleton
-        if self.region.name == BODY and body.crop and skeleton.is_foreign:
-            skeleton = _reread(self._estimator, coarse_view(body.crop), skeleton)
+        crop = body.crop if self.region.name == BODY and skeleton.is_foreign else None
+        if crop and (found := self._estimator.reread(coarse_view(crop), skeleton)):
+            skeleton = replace(skeleton, joints=found.joints, confidence=found.confidence)
         return skeleton, self.region.patches(body.crop, skeleton)
 
     def describe(self, body: Body) -> tuple[Skeleton, np.ndarray]:
@@ -61,17 +56,3 @@ def describe_bodies(
             if skeleton is not body.skeleton:
                 skeletons[index] = skeleton
     return skeletons, described
-
-
-def _reread(estimator: BodyEstimator, coarse: DepthFrame, skeleton: Skeleton) -> Skeleton:
-    if not (centre := skeleton.trunk)[2] > 0.3:
-        return skeleton
-    down = rolled(coarse.roll).down
-    (estimate,) = estimator.estimate(coarse, [onto_surface(coarse, centre)], down)
-    doubtful = min(estimate.presence, estimate.confidence[:4].mean()) < _SURE
-    if doubtful and (trunks := estimator.find_trunks(coarse, down)):
-        nearest = min(trunks, key=lambda trunk: math.dist(trunk.centre, centre))
-        (estimate,) = estimator.estimate(coarse, [nearest.centre], down)
-    if estimate.presence < _SURE:
-        return skeleton
-    return replace(skeleton, joints=estimate.joints, confidence=estimate.confidence)
