@@ -32,7 +32,7 @@ function(entry_point name module)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION lib/${PROJECT_NAME})
 endfunction()
 foreach(node body_tracker hand_segmentation h3df gesture_classifier action_classifier
-    reidentification visualizer hri_bridge player one_process)
+    reidentification teacher visualizer hri_bridge player one_process)
   entry_point(${node} nodes.${node})
 endforeach()
 entry_point(depth-recognition cli.main)

@@ -44,7 +44,7 @@ def play(
     shots = [shot for shot, _ in story.shots(FPS, rng)]
     actor_of: dict[int, int] = {}
     results = pipeline.run(Moment(shot.frame.stamp, shot.frame) for shot in shots)
-    for shot, result in zip(shots, results, strict=True):
+    for shot, result in zip([*shots, shots[-1]], results, strict=False):
         for skeleton in result.skeletons:
             gaps = np.linalg.norm(shot.joints[:, :4].mean(axis=1) - skeleton.trunk, axis=1)
             actor_of[skeleton.track_id] = int(gaps.argmin()) if gaps.min() < 0.6 else -1

@@ -9,7 +9,6 @@ import numpy as np
 
 from depth_recognition.hands.segmentation import HandSegmenter
 from depth_recognition.pipeline import Pipeline, Result
-from depth_recognition.recordings.opening import open_recording
 
 
 def contact_sheet(results: list[Result], path: Path) -> None:
@@ -26,7 +25,7 @@ def main() -> None:
     options = parser.parse_args()
     segmenter = HandSegmenter()
     for path in [*sorted(options.data.glob("scenes/*.npz")), *options.data.glob("bags/tue*")]:
-        results = list(Pipeline().run(open_recording(path)))
+        results = [one for one in Pipeline().run(path) if not one.closing]
         print(
             f"{path.stem}: {len(results)} frames\n  people a frame:"
             f" {''.join(str(len(r.skeletons)) for r in results)}\n  frames a track:"

@@ -16,9 +16,9 @@ from benchmarks.joints import NOBODY, SCORED, nearest
 from depth_recognition.bodies.masks import person_masks
 from depth_recognition.bodies.tracker import BodyTracker
 from depth_recognition.sensing.floor import find_floor
+from depth_recognition.sensing.frames import COARSE_FOCAL
 from depth_recognition.sensing.holes import without_pinholes
 from depth_recognition.sensing.placement import UPRIGHT, Placement
-from depth_recognition.sensing.sampling import COARSE_FOCAL
 from depth_recognition.sensing.skeleton import POSTURES, Skeleton
 from simulation import stories
 from simulation.motions import capture_files, captured

@@ -36,7 +36,7 @@
     min_confidence: 0.9     # * how sure a hand with no body must be
     proposals: 4            # * places examined a frame, besides skeletons' hands
     skeleton_timeout: 0.3   # after this long without skeletons, hands are found without them
-    read_only: false        # refuse to teach or remove labels; a replay always does
+    read_only: false        # as the teacher's, which runs in this node's process
 
 /**/h3df:
   ros__parameters: {}
@@ -73,6 +73,10 @@
     skeleton_source: recording  # * names an outside tracker; skeletons:= sets it to the topic
     cameras: ""             # namespaces of more cameras to serve, as a list or with commas
     camera_timeout: 1.0     # this long without frames, by the wall clock, and everyone has left
+
+/**/teacher:
+  ros__parameters:
+    read_only: false        # refuse to teach or remove labels; a replay always does
 
 /**/visualizer:
   ros__parameters:

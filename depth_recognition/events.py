@@ -1,4 +1,4 @@
-"""Events of different tasks made to agree, and joined to names."""
+"""One arbiter for the events of all tasks, offline and live."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from depth_recognition.gestures.gesture import MOTION, POSE, Gesture
+from depth_recognition.gestures.gesture import ACTION, MOTION, POSE, Gesture
 from depth_recognition.gestures.model_set import check_labels
 from depth_recognition.gestures.movements.vocabulary import STOP
 from depth_recognition.sensing.stamps import STALL
@@ -27,36 +27,91 @@ def awaiting_motions(owners: Mapping[str, str]) -> Collection[str]:
 
 
 @dataclass
-class _Heard:
+class _HandEvent:
     gesture: Gesture
     since: float
     until: float = math.inf
 
 
-class Referee:
-    """Drops an action that a hand's own event contradicts: the hand was seen more closely."""
+class Arbiter:
+    """Lets through the wanted labels, drops actions that a hand contradicts, and adds names.
 
-    def __init__(self) -> None:
-        self._heard: deque[_Heard] = deque(maxlen=_REMEMBERED)
+    `owners` has the task of each label. Only earlier frames count for names and contradictions,
+    so the result does not depend on which node is faster.
+    """
 
-    def hear(self, stamp: float, gestures: Iterable[Gesture]) -> None:
+    def __init__(self, owners: Mapping[str, str], wanted: Collection[str] = ()) -> None:
+        self.owners, self._stamp = owners, -math.inf
+        self._held: Counter[tuple[str, str, int]] = Counter()
+        self._hand_events: deque[_HandEvent] = deque(maxlen=_REMEMBERED)
+        self._names: deque[tuple[float, dict[int, dict[str, Any]]]] = deque(maxlen=_REMEMBERED)
+        self.want(wanted)
+
+    def want(self, labels: Collection[str]) -> None:
+        check_labels(labels, self.owners)
+        self._wanted = labels
+
+    def settle(self, stamp: float, events: Iterable[Gesture], doubt: bool = False) -> list[Gesture]:
+        """The events to report. With a `doubt` about the input, only what stops a robot."""
+        if stamp < self._stamp:
+            self.forget_hands()
+        self._stamp = stamp
+        events = [one for one in events if self._passes(one, doubt) and not self._is_vetoed(one)]
+        self.hear_hands(stamp, [one for one in events if one.task != ACTION])
+        earlier = (names for at, names in reversed(self._names) if 0 < stamp - at <= STALL)
+        names = next(earlier, {}) if events else {}
+        return [replace(one, **names.get(one.track_id, {})) for one in events]
+
+    def hear_people(self, stamp: float, people: Iterable[Any]) -> None:
+        """`people` is that frame's: each a Presence, or its message."""
+        names = {
+            one.track_id: {"person": one.person, "person_confidence": one.confidence}
+            for one in people
+            if one.person
+        }
+        self._names.append((stamp, names))
+
+    def hear_hands(self, stamp: float, gestures: Iterable[Gesture]) -> None:
+        """Poses and motions that were reported, here or by another node."""
         for gesture in gestures:
             if gesture.released:
-                for heard in self._heard:
-                    if _identity(heard.gesture) == _identity(gesture):
+                for heard in self._hand_events:
+                    if _key(heard.gesture) == _key(gesture):
                         heard.until = min(heard.until, stamp)
             else:
-                self._heard.append(_Heard(gesture, stamp))
+                self._hand_events.append(_HandEvent(gesture, stamp))
 
-    def allows(self, stamp: float, action: Gesture) -> bool:
-        """Only earlier frames count, so the answer does not depend on which node is faster."""
-        return not any(
-            one.since < stamp <= one.until and _contradicts(one.gesture, action)
-            for one in self._heard
+    def forget_hands(self) -> None:
+        self._hand_events.clear()
+
+    def reset(self) -> None:
+        self.forget_hands()
+        self._names.clear()
+
+    def _passes(self, event: Gesture, doubt: bool) -> bool:
+        """A pose that was reported is released, even if the labels have changed since."""
+        if event.released:
+            passes = _key(event) in self._held
+            self._held -= Counter([_key(event)])
+            return passes
+        passes = (
+            self.owners.get(event.label) == event.task
+            and event.label in (self._wanted or self.owners)
+            and (not doubt or event.label in _ALWAYS_HEARD)
+        )
+        if passes and event.task == POSE:
+            self._held[_key(event)] += 1
+        return passes
+
+    def _is_vetoed(self, event: Gesture) -> bool:
+        """A hand's own event overrules an action, since the hand was seen more closely."""
+        return event.task == ACTION and any(
+            one.since < self._stamp <= one.until and _contradicts(one.gesture, event)
+            for one in self._hand_events
         )
 
 
-def _identity(gesture: Gesture) -> tuple[str, str, int]:
+def _key(gesture: Gesture) -> tuple[str, str, int]:
     return gesture.label, gesture.side, gesture.track_id
 
 
@@ -65,68 +120,3 @@ def _contradicts(gesture: Gesture, action: Gesture) -> bool:
         return action.label != STOP and gesture.overlaps(action) and gesture.shares_an_arm(action)
     same_hand = (gesture.track_id, gesture.side) == (action.track_id, action.side)
     return action.label == STOP and same_hand and gesture.label in _NOT_A_PALM
-
-
-class Names:
-    """The names on tracks just before a frame: that frame's own may not have arrived yet."""
-
-    def __init__(self) -> None:
-        self._heard: deque[tuple[float, Mapping[int, tuple[str, float]]]] = deque(
-            maxlen=_REMEMBERED
-        )
-
-    def hear(self, stamp: float, people: Iterable[Any]) -> None:
-        """`people` is that frame's: each a Presence, or its message."""
-        names = {one.track_id: (one.person, one.confidence) for one in people if one.person}
-        self._heard.append((stamp, names))
-
-    def put_on(self, stamp: float, events: Iterable[Gesture]) -> list[Gesture]:
-        earlier = (names for at, names in reversed(self._heard) if 0 < stamp - at <= STALL)
-        return named(events, next(earlier, {}))
-
-
-class Reporter:
-    """Lets through the wanted labels, each from the task that owns it, and names who made them.
-
-    While it is `cautious`, because the input is plainly wrong, it passes only what stops a robot.
-    """
-
-    def __init__(self, owners: Mapping[str, str], wanted: Collection[str] = ()) -> None:
-        self.owners, self.names = owners, Names()
-        self.cautious = False
-        self._held: Counter[tuple[str, str, int]] = Counter()
-        self.want(wanted)
-
-    def want(self, labels: Collection[str]) -> None:
-        check_labels(labels, self.owners)
-        self._wanted = labels
-
-    def report(self, stamp: float, events: Iterable[Gesture]) -> list[Gesture]:
-        return self.names.put_on(stamp, filter(self._passes, events))
-
-    def _passes(self, event: Gesture) -> bool:
-        """A pose that was reported is released, even if the labels have changed since."""
-        if event.released:
-            passes = _identity(event) in self._held
-            self._held -= Counter([_identity(event)])
-            return passes
-        if self.cautious and event.label not in _ALWAYS_HEARD:
-            return False
-        passes = self.owners.get(event.label) == event.task and event.label in (
-            self._wanted or self.owners
-        )
-        if passes and event.task == POSE:
-            self._held[_identity(event)] += 1
-        return passes
-
-
-def named(events: Iterable[Gesture], people: Mapping[int, tuple[str, float]]) -> list[Gesture]:
-    """`people` has the name, and its confidence, of each track that is recognised."""
-    return [
-        replace(
-            event, person=people[event.track_id][0], person_confidence=people[event.track_id][1]
-        )
-        if event.track_id in people
-        else event
-        for event in events
-    ]

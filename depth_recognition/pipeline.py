@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
+from os import PathLike, fspath
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +19,10 @@ from depth_recognition.checking.judge import InputJudge
 from depth_recognition.checking.people import Rereader
 from depth_recognition.drawing import overlay
 from depth_recognition.errors import InputError
-from depth_recognition.events import Names, Referee, Reporter, awaiting_motions
-from depth_recognition.gestures.gesture import ACTION, MOTION, POSE, Gesture
-from depth_recognition.gestures.model_set import label_owners
-from depth_recognition.gestures.models import UserModels
+from depth_recognition.events import Arbiter, awaiting_motions
+from depth_recognition.gestures.gesture import ACTION, MOTION, POSE, TASKS, Gesture
+from depth_recognition.gestures.model_set import LabelSettings, ModelSettings, label_owners
+from depth_recognition.gestures.models import UserModels, open_model
 from depth_recognition.gestures.movements.actions import ActionRecognizer, ActionSettings
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.gestures.pose_model import PoseModel
@@ -26,14 +30,19 @@ from depth_recognition.gestures.recognizer import GestureRecognizer, GestureSett
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
+from depth_recognition.identity.gallery import split_off_gallery
+from depth_recognition.identity.registry import GallerySettings, Registry
 from depth_recognition.identity.reidentifier import IdentityEvent, Presence, Reidentifier
 from depth_recognition.recordings.recording import Moment
 from depth_recognition.sensing.doubts import Doubt
+from depth_recognition.sensing.encodings import to_millimetres
 from depth_recognition.sensing.floor import Floor
-from depth_recognition.sensing.frames import BLANK, DepthFrame
+from depth_recognition.sensing.frames import BLANK, DepthFrame, Intrinsics
 from depth_recognition.sensing.holes import without_pinholes
 from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.sensing.stamps import Continuity
+
+File = str | PathLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +50,7 @@ class Result:
     """All that was found at one moment. `poses` has a verdict for each hand.
 
     With a `doubt` about the input, the only events are `stop`, `open_palm` and releases.
+    A `closing` result repeats the last moment, with the events that the end of the stream caused.
     """
 
     stamp: float
@@ -54,6 +64,7 @@ class Result:
     people: list[Presence] = field(default_factory=list)
     floor: Floor | None = None
     doubt: Doubt | None = None
+    closing: bool = False
 
     @cached_property
     def masks(self) -> np.ndarray | None:
@@ -65,6 +76,19 @@ class Result:
         hands = [(hand.position, pose) for hand, pose in zip(self.hands, self.poses, strict=True)]
         names = {one.track_id: one.person for one in self.people}
         return overlay(self.frame or BLANK, self.skeletons, hands, caption, names)
+
+
+class ClosingEvents(list[Gesture]):
+    """The `gestures` and then the `actions` that the end of a stream caused, and who has left."""
+
+    def __init__(self, events: list[Gesture], identity_events: list[IdentityEvent]) -> None:
+        self.gestures, self.actions = _by_topic(events)
+        self.identity_events = identity_events
+        super().__init__(self.gestures + self.actions)
+
+
+def _by_topic(events: list[Gesture]) -> tuple[list[Gesture], list[Gesture]]:
+    return [e for e in events if e.task != ACTION], [e for e in events if e.task == ACTION]
 
 
 class Perception:
@@ -99,115 +123,157 @@ class Perception:
 
 
 class Pipeline:
-    """With `labels`, only events that have one of them are reported.
+    """`models` are files from `train`, of any tasks. With `labels`, only those are reported.
 
-    By default, `taught` has the labels that the user taught live, and `identity` names people from
-    their gallery. It changes neither.
+    By default it adds the labels that the user `taught` live, and names people from their
+    `gallery`. It changes neither.
     """
 
     def __init__(
         self,
-        pose_model: PoseModel | None = None,
+        pose_model: PoseModel | File | None = None,
         bodies: TrackerSettings | None = None,
         hands: HandSettings | None = None,
         gestures: GestureSettings | None = None,
         *,
-        motion_model: MovementModel | None = None,
-        action_model: MovementModel | None = None,
+        models: Iterable[File] | File = (),
+        gallery: File | None = None,
+        motion_model: MovementModel | File | None = None,
+        action_model: MovementModel | File | None = None,
         actions: ActionSettings | None = None,
         labels: Collection[str] = (),
         identity: Reidentifier | None = None,
-        taught: UserModels | None = None,
+        taught: UserModels | bool | None = None,
         check_input: bool = True,
     ) -> None:
-        pose = pose_model or PoseModel.load()
-        motion, action = (
-            motion_model or MovementModel(MOTION),
-            action_model or MovementModel.load(ACTION),
+        _expect(TrackerSettings, bodies=bodies)
+        _expect(HandSettings, hands=hands)
+        _expect(GestureSettings, gestures=gestures)
+        _expect(ActionSettings, actions=actions)
+        _expect(Reidentifier, identity=identity)
+        _expect(UserModels | bool, taught=taught)
+        gallery_file, files = split_off_gallery(
+            _paths("models", models), *_paths("gallery", gallery)
         )
-        headers = {POSE: pose.header, MOTION: motion.header, ACTION: action.header}
-        taught = taught or UserModels.load()
-        owners = label_owners(headers, taught.headers)
-        self.label_tasks = owners
-        self._reporter, self._referee = Reporter(owners, labels), Referee()
-        self._perception, self._stamp, self._time = Perception(bodies, hands), 0.0, Continuity()
+        if identity and gallery_file:
+            raise InputError("identity has a gallery of its own; give only one of the two")
+        opened = _opened(files, pose=pose_model, motion=motion_model, action=action_model)
+        if not isinstance(taught, UserModels):
+            taught = UserModels() if taught is False else UserModels.load()
+        headers = {task: model.header for task, model in opened.items()}
+        self.label_tasks = label_owners(headers, taught.headers)
+        self._time, self._perception = Continuity(), Perception(bodies, hands)
         self._check_input, self._rereader = check_input, Rereader()
         self._judge: InputJudge | None = None
-        self._gestures = GestureRecognizer(pose, gestures, motion)
-        self._actions = ActionRecognizer(action, actions)
+        self._gestures = GestureRecognizer(opened[POSE], gestures, opened[MOTION])
         self._gestures.add(taught)
-        self._actions.add(taught.action, awaiting_motions(owners))
-        self.identity = identity or Reidentifier()
+        self._actions = ActionRecognizer(opened[ACTION], actions)
+        self._actions.add(taught.action, awaiting_motions(self.label_tasks))
+        self.identity = identity or Reidentifier(Registry(GallerySettings(gallery_file, True)))
+        self._arbiter = Arbiter(self.label_tasks, LabelSettings(_as_given(labels)).labels)
 
-    def process(self, moment: Moment) -> Result:
-        """The next moment of a stream."""
-        given, frame = moment.stamp, moment.frame
-        stamp = self._stamp = self._time.steady(given)
-        if frame:
-            frame = without_pinholes(frame if stamp == given else replace(frame, stamp=stamp))
-        moment = Moment(stamp, frame, moment.skeletons)
-        if self._time.went_back:
-            self._referee = Referee()
+    def process(
+        self,
+        depth: np.ndarray | Moment,
+        intrinsics: Intrinsics | None = None,
+        stamp: float | None = None,
+    ) -> Result:
+        """The next image of a stream, in uint16 millimetres or float metres, or a `Moment`."""
+        given = depth if isinstance(depth, Moment) else _moment(depth, intrinsics, stamp)
+        moment = self._steadied(given)
+        stamp, frame = moment.stamp, moment.frame
         skeletons, hands = self._perception.see(moment)
-        doubt = self._doubt(given, moment, skeletons)
-        self._reporter.cautious = bool(doubt)
+        doubt = self._doubt(given.stamp, moment, skeletons)
+        bodies = bodies_in(frame, skeletons)
         poses, gestures = self._gestures.update(stamp, hands)
-        bodies = bodies_in(moment.frame, skeletons)
-        events = self._settled(gestures, self._actions.update(stamp, bodies))
+        actions = self._actions.update(stamp, bodies)
         identity_events, people = self.identity.update(stamp, bodies)
-        self._reporter.names.hear(stamp, people)
-        found = skeletons, hands, poses, *events, identity_events, people
-        return Result(given, frame, *found, self._perception.floor, doubt)
+        events = self._arbiter.settle(stamp, gestures + actions, bool(doubt))
+        self._arbiter.hear_people(stamp, people)
+        found = skeletons, hands, poses, *_by_topic(events), identity_events, people
+        return Result(given.stamp, frame, *found, self._perception.floor, doubt)
+
+    def finish(self) -> ClosingEvents:
+        """End the stream: close open movements, release what is held, and let everyone leave."""
+        events = self._gestures.finish() + self._actions.finish()
+        events = self._arbiter.settle(
+            self._time.latest, events, bool(self._judge and self._judge.doubt)
+        )
+        self._perception.reset()
+        self._arbiter.reset()
+        self._time, self._judge = Continuity(), None
+        return ClosingEvents(events, self.identity.finish())
+
+    def run(self, moments: Iterable[Moment] | File) -> Iterator[Result]:
+        """A whole stream or recording: a result for each moment, and then any `closing` one."""
+        if isinstance(moments, File):
+            from depth_recognition.recordings.opening import open_recording  # slow to load
+
+            moments = open_recording(fspath(moments))
+        last = None
+        try:
+            for moment in moments:
+                yield (last := self.process(moment))
+        except InputError:
+            # What came before the damage still counts, and no pose is left held.
+            yield from self._closing(last)
+            raise
+        yield from self._closing(last)
+
+    def _closing(self, last: Result | None) -> Iterator[Result]:
+        doubt = self._judge.finish() if self._judge else None
+        events = self.finish()
+        if last and (events or events.identity_events or doubt != last.doubt):
+            yield replace(last, **vars(events), doubt=doubt, closing=True)
+
+    def _steadied(self, moment: Moment) -> Moment:
+        stamp, frame = self._time.steady(moment.stamp), moment.frame
+        if frame:
+            frame = without_pinholes(frame if stamp == frame.stamp else replace(frame, stamp=stamp))
+        return Moment(stamp, frame, moment.skeletons)
 
     def _doubt(self, stamp: float, moment: Moment, skeletons: list[Skeleton]) -> Doubt | None:
         if self._check_input and not self._judge:
             self._judge = InputJudge(self._rereader if moment.skeletons is None else None)
         return self._judge.check(stamp, moment.frame, skeletons) if self._judge else None
 
-    def finish(self) -> list[Gesture]:
-        """End the stream, closing open movements and releasing whatever is held."""
-        self._perception.reset()
-        # Actions first: the poses that they are checked against are about to be released.
-        actions = self._settled([], self._actions.finish())[1]
-        gestures = self._settled(self._gestures.finish(), [])[0]
-        self._referee, self._reporter.names = Referee(), Names()
-        self._time, self._judge = Continuity(), None
-        self.identity.finish()
-        return gestures + actions
 
-    def run(self, moments: Iterable[Moment]) -> Iterator[Result]:
-        """A whole stream. The last result also carries the events of `finish`."""
-        last = None
-        try:
-            for moment in moments:
-                if last:
-                    yield last
-                last = self.process(moment)
-        except InputError:
-            # What came before the damage still counts, and no pose is left held.
-            if last:
-                yield self._finished(last)
-            raise
-        if last:
-            yield self._finished(last)
+def _expect(kind: Any, **argument: Any) -> None:
+    ((name, value),) = argument.items()
+    if value is not None and not isinstance(value, kind):
+        kinds = " or ".join(one.__name__ for one in getattr(kind, "__args__", [kind]))
+        raise InputError(f"{name} is {value!r:.60}; give a {kinds}")
 
-    def _finished(self, last: Result) -> Result:
-        doubt = self._judge.finish() if self._judge else None
-        departures, events = self.identity.finish(), self.finish()
-        return replace(
-            last,
-            gestures=last.gestures + [one for one in events if one.task != ACTION],
-            actions=last.actions + [one for one in events if one.task == ACTION],
-            identity_events=last.identity_events + departures,
-            doubt=doubt,
-        )
 
-    def _settled(
-        self, gestures: list[Gesture], actions: list[Gesture]
-    ) -> tuple[list[Gesture], list[Gesture]]:
-        gestures, actions = (
-            self._reporter.report(self._stamp, some) for some in (gestures, actions)
-        )
-        actions = [one for one in actions if self._referee.allows(self._stamp, one)]
-        self._referee.hear(self._stamp, gestures)
-        return gestures, actions
+def _as_given(names: Any) -> Any:
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else names
+
+
+def _paths(name: str, given: Any) -> list[str]:
+    paths = [] if given is None else _as_given(given)
+    paths = paths if isinstance(paths, list) else [paths]
+    for path in paths:
+        _expect(File, **{name: path})
+    return [fspath(path) for path in paths]
+
+
+def _opened(files: list[str], **given: Any) -> dict[str, Any]:
+    """Each task's model: the one given, the one among the files, or else the shipped one."""
+    paths, models = ModelSettings.of(files), {}
+    for task in TASKS:
+        name, model = f"{task}_model", given[task]
+        _expect((PoseModel if task == POSE else MovementModel) | File, **{name: model})
+        if (model and getattr(paths, name)) or getattr(model, "task", task) != task:
+            raise InputError(f"{name} must be the one model for {task}; give it once")
+        path = getattr(paths, name) if model is None else model
+        models[task] = open_model(task, fspath(path)) if isinstance(path, File) else path
+    return models
+
+
+def _moment(depth: Any, intrinsics: Any, stamp: Any) -> Moment:
+    if not isinstance(depth, np.ndarray):
+        raise InputError(f"the depth is a {type(depth).__name__}; give a NumPy array, or a Moment")
+    if not (isinstance(stamp, Real) and math.isfinite(stamp)):
+        raise InputError(f"the stamp is {stamp!r:.60}; give the frame's time in seconds")
+    pixels = to_millimetres(depth) if depth.dtype.kind == "f" else depth
+    return Moment(float(stamp), DepthFrame(pixels, intrinsics, float(stamp)))

@@ -6,8 +6,9 @@ from launch import LaunchDescription
 
 from depth_recognition.nodes.launching.arguments import Arguments, describe, switch
 from depth_recognition.nodes.launching.drivers import driver
-from depth_recognition.nodes.launching.processes import PACKAGE, Processes
+from depth_recognition.nodes.launching.processes import Processes
 from depth_recognition.nodes.launching.transport import fast_dds_environment
+from depth_recognition.nodes.stages import PACKAGE
 from depth_recognition.sensing.cameras import CameraSettings
 
 

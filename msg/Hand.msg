@@ -1,3 +1,4 @@
+uint32 id                     # the same while the hand stays in view; 0 if its publisher gives none
 geometry_msgs/Point position  # the palm, in metres in the optical frame
 float64 confidence            # that this is a hand
 float64 resolution            # metres that one camera pixel covers at the hand

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from depth_recognition.sensing.frames import DepthFrame
-from depth_recognition.sensing.sampling import COARSE_FOCAL
+from depth_recognition.sensing.frames import COARSE_FOCAL, DepthFrame
 from simulation import props
 from simulation.distractions import ARM_WORK, FIDGETS, LEG_WORK, distract, wander
 from simulation.geometry import X, Y, Z, rotation, vec

@@ -17,6 +17,7 @@ from simulation.motions import capture_files
 from simulation.training import actions, bodies, body_examples, hand_examples, hands, networks
 from simulation.training.fitting import fit, to_onnx
 from simulation.training.recipes import commit, fingerprint
+from simulation.training.shape_correction import fitted, measure_pairs
 from simulation.training.shards import rendered
 
 
@@ -61,6 +62,11 @@ def joint_regressor(run: Run) -> ModelFile:
     return run.file(to_onnx(*trained))
 
 
+def shape_correction(run: Run) -> ModelFile:
+    """It is for the shipped joint regressor, and takes no steps."""
+    return ModelFile(run.name, {}, fitted(rendered(run.work, run.shards, measure_pairs)))
+
+
 def hand_locator(run: Run) -> ModelFile:
     draw = partial(hands.locator_batch, rendered(run.work, run.shards, hand_examples.sightings))
     return run.file(to_onnx(*run.fit(networks.HandLocator(), draw, hands.locator_losses)))
@@ -84,6 +90,7 @@ def action(run: Run) -> ModelFile:
 RECIPES: dict[str, tuple[Callable[[Run], ModelFile], int, int]] = {
     "person_detector": (person_detector, 170, 16_000),
     "joint_regressor": (joint_regressor, 170, 42_000),
+    "shape_correction": (shape_correction, 30, 0),
     "hand_locator": (hand_locator, 50, 20_000),
     "pose": (pose, 40, 12_000),
     "action": (action, 60, 4_000),

@@ -43,7 +43,7 @@ def demo():
 
 @pytest.fixture(scope="session")
 def demo_results(demo):
-    return list(Pipeline().run(demo))
+    return [result for result in Pipeline().run(demo) if not result.closing]
 
 
 @pytest.fixture(scope="session")

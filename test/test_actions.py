@@ -6,7 +6,7 @@ import pytest
 from puppet import Puppet, from_a_moving_robot, moments
 
 from depth_recognition.errors import InputError
-from depth_recognition.events import Referee, named
+from depth_recognition.events import Arbiter
 from depth_recognition.gestures.classifiers import KernelRidge
 from depth_recognition.gestures.gesture import Gesture
 from depth_recognition.gestures.model_set import label_owners
@@ -195,7 +195,7 @@ def test_a_taught_label_leaves_its_shipped_task():
         label_owners(headers | {"pose": {"labels": ["wave"]}}, {})
 
 
-def test_the_referee_drops_only_actions_that_a_hand_contradicts():
+def test_the_arbiter_drops_only_actions_that_a_hand_contradicts():
     stop = Gesture("stop", 0.9, 1.0, 2.0, np.ones(3), "right", 1, "action")
     thumb, motion = (
         replace(stop, label="thumb_up", task="pose"),
@@ -203,9 +203,9 @@ def test_the_referee_drops_only_actions_that_a_hand_contradicts():
     )
 
     def allowed(action, *heard):
-        referee = Referee()
-        referee.hear(1.9, heard)
-        return referee.allows(2.0, action)
+        arbiter = Arbiter({action.label: "action"})
+        arbiter.hear_hands(1.9, heard)
+        return arbiter.settle(2.0, [action])
 
     assert not allowed(stop, thumb)
     assert allowed(stop, thumb, replace(thumb, release_reason="lowered"))
@@ -213,10 +213,6 @@ def test_the_referee_drops_only_actions_that_a_hand_contradicts():
     wave = replace(stop, label="wave")
     assert not allowed(wave, motion)
     assert allowed(wave, replace(motion, track_id=2), replace(motion, start=0.0, end=1.1))
-    assert [
-        (e.person, e.person_confidence)
-        for e in named([stop, replace(stop, track_id=2)], {2: ("7", 0.8)})
-    ] == [("", 0), ("7", 0.8)]
 
 
 @pytest.mark.parametrize("method", METHODS["action"])

@@ -8,9 +8,11 @@ from helpers import CAMERA, demo_truth, performances
 from depth_recognition.bodies import outside
 from depth_recognition.bodies.crops import body_crop
 from depth_recognition.bodies.estimation import Estimate
+from depth_recognition.bodies.masks import person_masks
 from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
 from depth_recognition.bodies.tracks import Track
+from depth_recognition.bodies.velocity import Velocities
 from depth_recognition.errors import InputError
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
@@ -99,6 +101,43 @@ def test_a_crop_holds_its_person_and_nothing_behind(demo_results):
         assert crop.depth.max() / 1000 < skeleton.joints[:, 2].max() + 0.2
     nearest = min(result.skeletons, key=lambda one: one["head"][2])
     assert body_crop(result.frame, nearest).depth.max() < result.frame.depth.max() - 500
+
+
+@pytest.mark.parametrize("foreign", [False, True])
+def test_a_mask_is_its_person_without_their_seat(demo_results, foreign):
+    """The demo has no wall, so all that is within 2 m is the visitor."""
+    result, truth = demo_results[60], demo_truth()[60]
+    skeletons = sorted(result.skeletons, key=lambda one: one.trunk[2])
+    if foreign:
+        skeletons = [Skeleton(1, joints, np.ones(20)) for joints in truth]
+    masks, depth = person_masks(result.frame, skeletons), result.frame.depth
+    visitor = (depth > 0) & (depth < 2000)
+    assert (visitor & (masks == 1)).sum() / (visitor | (masks == 1)).sum() > 0.93
+    rows, columns = np.nonzero(masks == 2)
+    points = result.frame.intrinsics.unproject(np.c_[columns, rows], depth[masks == 2] / 1000)
+    assert len(points) > 5000
+    assert (np.linalg.norm(points[:, None] - truth[1], axis=2).min(axis=1) < 0.25).mean() > 0.95
+
+
+def test_velocity_and_facing_follow_the_demos_visitor(demo_results):
+    true = [Skeleton(1, joints[0], np.ones(20)) for joints in demo_truth()]
+    speeds, turns = [], []
+    for index in range(8, 100):
+        found = min(demo_results[index].skeletons, key=lambda one: one.trunk[0])
+        way = (true[index + 1].trunk - true[index - 1].trunk) * 15 / 2
+        speeds.append((np.linalg.norm(way), np.linalg.norm(found.velocity - way)))
+        turns.append(np.degrees(np.arccos(found.facing @ true[index].facing)))
+    speed, error = np.array(speeds).T
+    assert np.median(error[speed > 0.8]) < 0.15 > np.median(error[speed < 0.1])
+    assert np.median(turns) < 20
+
+
+def test_velocity_leaves_out_the_motion_of_a_located_camera():
+    velocities, skeleton = Velocities(), Skeleton(1, np.tile([0.0, 0, 3], (20, 1)), np.ones(20))
+    for stamp in np.arange(10) / 30:
+        camera = Placement(UPRIGHT.rotation, UPRIGHT.rotation @ [0, 0, 0.5 * stamp])
+        (found,) = velocities.added_to([skeleton], stamp, camera)
+    assert found.velocity == pytest.approx([0, 0, 0.5])
 
 
 def markers(body, count):

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from helpers import CAMERA, demo_truth, performances
 
+from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.owners import arms_of
+from depth_recognition.hands.pairing import HandIds
 from depth_recognition.hands.patches import PATCH, cut_hand
 from depth_recognition.hands.pointing import finger_direction
 from depth_recognition.hands.segmentation import HandSegmenter
@@ -179,3 +181,17 @@ def test_an_empty_room_is_searched_less_but_a_newcomer_is_soon_found(
     assert sum(2.1 < stamp < 4 for stamp in searches) < 10
     assert all(one.skeletons and one.hands for one in results[7:])
     assert next(e.label for one in results for e in one.gestures) == "open_palm"
+
+
+def test_a_hand_keeps_its_id_across_a_gap_but_not_across_the_room():
+    ids = HandIds()
+
+    def given(stamp, *places):
+        hands = [Hand(np.array([x, 0, 1.0]), 1.0, 0.002) for x in places]
+        return [hand.id for hand in ids.given_to(stamp, hands)]
+
+    assert given(0.0, -0.3, 0.3) == [1, 2]
+    assert given(0.1, 0.35, -0.25) == [2, 1]
+    assert given(0.2, 1.5) == [3]
+    assert given(0.5, -0.1) == [1]
+    assert given(3.0, -0.1) == [4]

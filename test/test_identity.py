@@ -12,7 +12,7 @@ from stand_ins import TINY, TRAITS, evidence, traits, walk
 
 from depth_recognition.bodies.crops import bodies_in
 from depth_recognition.errors import InputError
-from depth_recognition.events import Names
+from depth_recognition.events import Arbiter
 from depth_recognition.identity import matching
 from depth_recognition.identity.evidence import FACE, SHAPE, Look, Viewpoint, gaussian
 from depth_recognition.identity.identifier import Example, Identifier, enrolled, refined
@@ -156,10 +156,13 @@ def test_new_views_add_more_than_repeats_and_no_visit_is_certain():
 
 
 def test_an_event_takes_the_names_of_the_frame_before(demo_results):
-    names, event = Names(), next(g for result in demo_results for g in result.gestures)
+    event = next(g for result in demo_results for g in result.gestures)
+    arbiter = Arbiter({event.label: event.task})
     for stamp, name in ((1.0, "Ann"), (1.1, "Bob")):
-        names.hear(stamp, [Presence(event.track_id, np.zeros(3), "recognised", name, 0.995)])
-    assert [names.put_on(at, [event])[0].person for at in (1.0, 1.1, 1.2, 9)] == [
+        arbiter.hear_people(
+            stamp, [Presence(event.track_id, np.zeros(3), "recognised", name, 0.995)]
+        )
+    assert [arbiter.settle(at, [event])[0].person for at in (1.0, 1.1, 1.2, 9)] == [
         "",
         "Ann",
         "Bob",

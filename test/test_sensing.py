@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from depth_recognition.errors import InputError
 from depth_recognition.sensing.encodings import decode_depth
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
-from depth_recognition.sensing.sampling import Window, coarse_view, from_window, to_window
+from depth_recognition.sensing.sampling import Window, from_window, to_window
 from depth_recognition.sensing.stamps import join_stamp, split_stamp
 
 depths = arrays(
@@ -97,7 +97,7 @@ def test_a_window_shows_metric_size_at_any_distance(focal, distance):
     camera, half = Intrinsics(focal, focal, 319.5, 239.5), round(0.05 * focal / distance)
     depth = np.full((480, 640), 65535, np.uint16)
     depth[240 - half : 240 + half, 320 - half : 320 + half] = distance * 1000
-    for frame in (DepthFrame(depth, camera), coarse_view(DepthFrame(depth, camera))):
+    for frame in (DepthFrame(depth, camera), DepthFrame(depth, camera).coarse):
         patch = Window(0.2, 100).sample(frame, np.array([0, 0, distance]))
         assert np.isfinite(patch).sum() ** 0.5 == pytest.approx(50, abs=7)
         assert np.nanmax(abs(patch)) < 1e-6

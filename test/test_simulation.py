@@ -7,6 +7,7 @@ from helpers import ROOT
 
 from depth_recognition.recordings.opening import open_recording
 from simulation import props
+from simulation.flaws import Flaws
 from simulation.geometry import Y, Z
 from simulation.render import FAR, Camera, render
 from simulation.sensors import SENSORS, Sensor
@@ -64,3 +65,20 @@ def test_a_story_is_the_same_as_a_clip_and_as_a_bag(tmp_path):
     )
     np.testing.assert_array_equal(clip, bag)
     assert np.load(tmp_path / "clip.npz")["true_joints"].shape == (len(clip), 1, 20, 3)
+
+
+def test_dark_cloth_loses_its_share_of_the_depth():
+    wall, darkness = np.full((240, 320), 2, np.float32), np.zeros((240, 320), np.float32)
+    darkness[:, :160] = 0.7
+    seen = Sensor("stereo").measure(wall, 425, np.random.default_rng(0), darkness) > 0
+    assert (seen[:, :160].mean(), seen[:, 160:].mean()) == pytest.approx((0.3, 1), abs=0.1)
+
+
+def test_drivers_filters():
+    rng, depth = np.random.default_rng(0), np.full((40, 60), 2000, np.uint16)
+    noisy = (depth + rng.normal(0, 10, depth.shape)).astype(np.uint16)
+    for flaws in (Flaws(median=9), Flaws(spatial=3)):
+        assert flaws.spoil(noisy, 1, rng).std() < noisy.std() / 2
+    assert Flaws(temporal=0.6).after(depth, noisy).std() == pytest.approx(4, rel=0.1)
+    depth[:, :10], depth[:, 10:30] = 1000, 0
+    assert (Flaws(hole_filling=True).spoil(depth, 1, rng)[:, :30] == 1000).all()

@@ -9,9 +9,9 @@ from depth_recognition.hands.hand import Hand
 from depth_recognition.sensing.skeleton import Skeleton
 
 
-def hand(x=0.0, neck=None):
+def hand(x=0.0, neck=None, id=1):
     owner = None if neck is None else Skeleton.from_named(1, ["neck"], np.array([[neck, 0, 1.4]]))
-    return Hand(np.array([x, 0, 1]), 1.0, 0.002, "left", owner)
+    return Hand(np.array([x, 0, 1]), 1.0, 0.002, "left", owner, id=id)
 
 
 def spot(script, fps=30, place=lambda _: hand()):
@@ -70,7 +70,7 @@ def test_two_hands_are_followed_apart():
     for index in range(20):
         order = slice(None, None, (-1) ** index)
         verdicts = [Verdict("a", 1, True), Verdict("b", 1, True)]
-        events += spotter.update(index / 30, [hand(-0.2), hand(0.2)][order], verdicts[order])
+        events += spotter.update(index / 30, [hand(-0.2), hand(0.2, id=2)][order], verdicts[order])
     assert sorted((event.label, event.position[0]) for event in events) == [("a", -0.2), ("b", 0.2)]
 
 

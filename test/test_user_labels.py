@@ -73,6 +73,7 @@ def test_a_pose_joins_the_shipped_ones_until_it_is_removed(demo, demo_results, c
     assert "not taught live" in call("teach", "--remove", "victory")
     assert call("teach", "--remove", label) == [{"removed": label}]
     assert (store.entries(), store.model_paths(), list(store.folder.glob("pose/*"))) == ([], {}, [])
+    assert not list(store.folder.parent.rglob("*.npz"))
 
 
 @pytest.mark.parametrize(("task", "like"), [("pose", "victory"), ("action", "wave")])

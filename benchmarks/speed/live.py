@@ -1,6 +1,7 @@
 """Latency, CPU and memory of the live graph, and of teaching it."""
 
-import shutil
+import os
+import tempfile
 import time
 from functools import partial
 from itertools import cycle
@@ -40,7 +41,7 @@ def time_graph(
 def time_teaching(inputs: Inputs, earlier: int) -> None:
     """Each task in turn. The person holds one hand shape, or plays the same three seconds."""
     print(f"with {earlier} labels of each task taught before:")
-    shutil.rmtree(UserLabels().folder, ignore_errors=True)
+    os.environ["XDG_DATA_HOME"] = tempfile.mkdtemp(dir=inputs.folder)
     if earlier:
         inputs.teach(earlier)
     scene = as_messages(inputs.scene(1))

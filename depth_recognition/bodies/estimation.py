@@ -37,7 +37,7 @@ class Estimate(NamedTuple):
 
 
 class BodyEstimator:
-    """Its methods take a `coarse_view`, and `down`: gravity in the optical frame."""
+    """Its methods take a frame's `coarse` view, and `down`: gravity in the optical frame."""
 
     @cached_property
     def _regressor(self) -> Network:

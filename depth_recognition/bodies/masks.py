@@ -10,7 +10,6 @@ from depth_recognition.bodies.crops import crop_around
 from depth_recognition.bodies.estimation import BodyEstimator
 from depth_recognition.bodies.inputs import BODY_REACH, MASK_WINDOW
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
-from depth_recognition.sensing.sampling import coarse_view
 from depth_recognition.sensing.skeleton import Silhouette, Skeleton
 
 _MARGIN = 0.3  # metres beyond the joints
@@ -26,7 +25,7 @@ def person_masks(frame: DepthFrame, skeletons: Sequence[Skeleton]) -> np.ndarray
     masks, best = np.zeros((2, *frame.depth.shape), np.uint8)
     for number, skeleton in enumerate(skeletons[:255], 1):
         silhouette, joints = skeleton.silhouette, skeleton.joints
-        if not silhouette and (found := _estimator().reread(coarse_view(frame), skeleton)):
+        if not silhouette and (found := _estimator().reread(frame.coarse, skeleton)):
             silhouette, joints = found.silhouette, found.joints
         if silhouette and (crop := crop_around(frame, joints, _MARGIN)):
             left = round(frame.intrinsics.cx - crop.intrinsics.cx)

@@ -18,7 +18,6 @@ from depth_recognition.bodies.velocity import Velocities
 from depth_recognition.sensing.floor import Floor, FloorFinder, find_floor
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.placement import UPRIGHT, Placement, rolled
-from depth_recognition.sensing.sampling import coarse_view
 from depth_recognition.sensing.skeleton import EXAMPLE, NO_TRACK, POSTURES, Skeleton
 from depth_recognition.sensing.stamps import SearchPace
 from depth_recognition.settings import Settings, setting
@@ -82,9 +81,9 @@ class BodyTracker:
         hidden = not all(one.visible for one in people)
         searching = self._pace.is_due(stamp, empty=not self._tracks, urgent=hidden)
         if searching or people:
-            self._update(coarse := coarse_view(frame), camera, searching)
+            self._update(frame.coarse, camera, searching)
         if searching:
-            self._floors.look(coarse, located)
+            self._floors.look(frame.coarse, located)
         self.floor = self._floors.floor(located)
         seen = [track for track in self._tracks if track.visible and track.id != NO_TRACK]
         skeletons = [track.skeleton(stamp, camera) for track in seen[: self.settings.max_people]]
@@ -99,7 +98,7 @@ class BodyTracker:
     ) -> list[Skeleton]:
         """In place of `track`: another tracker's skeletons, with velocities and the floor."""
         if frame and self._pace.is_due(stamp, empty=not skeletons):
-            self._floors.look(coarse_view(frame), camera)
+            self._floors.look(frame.coarse, camera)
         self.floor = self._floors.floor(camera)
         return self._velocities.added_to(skeletons, stamp, camera or UPRIGHT)
 

@@ -15,7 +15,6 @@ from depth_recognition.sensing.doubts import DEPTH_UNIT, GIVE_UNIT, ROLL, Doubt
 from depth_recognition.sensing.encodings import to_millimetres
 from depth_recognition.sensing.floor import Floor
 from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN, DepthFrame
-from depth_recognition.sensing.sampling import coarse_view
 from depth_recognition.sensing.skeleton import JOINT, SIDES, Skeleton
 
 _BUST = [JOINT[name] for name in ("head", "neck", "spine", "left_shoulder", "right_shoulder")]
@@ -58,7 +57,7 @@ class Rereader:
 
     def best(self, frame: DepthFrame, median: float) -> Reading | None:
         """None unless one reading is clear, and well ahead."""
-        coarse = coarse_view(frame)
+        coarse = frame.coarse
         given = Reading(clarity(self._people(coarse)))
         floor = self._tracker.floor
         others = [self._turned(coarse, turns, floor) for turns in (1, 2, 3)]

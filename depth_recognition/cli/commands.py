@@ -43,7 +43,7 @@ def run(options: Namespace) -> None:
         for result in with_doubts_told(pipeline.run(moments)):
             for record, text in topic_lines(result, topics):
                 say(options, record, f"{result.stamp:.2f} s  {text}")
-            if video and result.frame:
+            if video and result.frame and not result.closing:
                 caption = str([caption, *result.gestures, *result.actions][-1])
                 video.add(result.picture(caption), result.stamp)
 

@@ -3,12 +3,10 @@
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from depth_recognition.cli.terminal import warn
 from depth_recognition.gestures.gesture import TASKS
-from depth_recognition.gestures.model_set import ModelSettings
-from depth_recognition.gestures.models import UserModels, open_model
+from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.user_labels import UserLabels
 from depth_recognition.identity.gallery import split_off_gallery
 from depth_recognition.identity.model import TASK as IDENTITY
@@ -22,15 +20,12 @@ def pipeline_for(options: Namespace, labels: list[str]) -> Pipeline:
     gallery, files = split_off_gallery(
         one for one in options.model if one not in (*TASKS, IDENTITY) or Path(one).is_file()
     )
-    paths, user = vars(ModelSettings.of(files)), UserLabels()
-    models: dict[str, Any] = {
-        f"{task}_model": open_model(task, paths[f"{task}_model"]) for task in TASKS
-    }
+    user = UserLabels()
     registry = Registry(GallerySettings(gallery, read_only=True), tolerant=not gallery)
     for damage in filter(None, [registry.damage, *([] if options.no_taught else user.damage())]):
         warn(damage)
     return Pipeline(
-        **models,
+        models=files,
         labels=labels,
         taught=UserModels.load(() if options.no_taught else user.headers()),
         identity=Reidentifier(registry, IdentitySettings(skeleton_source=options.skeleton_source)),

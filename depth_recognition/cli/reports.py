@@ -43,13 +43,13 @@ def topic_lines(result: Result, topics: Sequence[str]) -> Iterator[tuple[Record,
         "people": lambda: [_located(one) for one in result.people],
     }
     for topic, make in lists.items():
-        if topic in topics:
+        if topic in topics and not result.closing:
             items = make()
             yield (
                 {"topic": topic, "stamp": result.stamp, topic: items},
                 f"{topic}: " + ("; ".join(map(_brief, items)) or "none"),
             )
-    if "floor" in topics:
+    if "floor" in topics and not result.closing:
         record, text = _floor(result.floor)
         yield {"topic": "floor", "stamp": result.stamp} | record, f"floor: {text}"
     for topic, events in (("gestures", result.gestures), ("actions", result.actions)):

@@ -129,7 +129,7 @@ def _list(options: Namespace) -> None:
 def _teacher(options: Namespace) -> Any:
     return client(
         options.namespace,
-        "hand_segmentation",
+        "teacher",
         "learn from recordings with `depth-recognition train`",
     )
 

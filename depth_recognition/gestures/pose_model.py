@@ -72,7 +72,7 @@ class PoseModel:
             return answer
         return preferred(self.taught.classify(View(patch, descriptor, features)), answer)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str) -> None:
         self.to_file().save(path)
 
     @property

@@ -14,6 +14,7 @@ from depth_recognition.gestures.spotting import PoseSpotter, SpottingSettings
 from depth_recognition.gestures.verdict import NOTHING, Verdict
 from depth_recognition.h3df.regions import HAND, Described, Region, describe_hands
 from depth_recognition.hands.hand import Hand
+from depth_recognition.hands.pairing import HandIds
 from depth_recognition.settings import setting
 
 
@@ -45,6 +46,7 @@ class GestureRecognizer:
         self._own_motions = [motion_model.taught] if motion_model and motion_model.taught else []
         self._motions = MotionSpotter([], self.settings.min_confidence)
         self.needed = [self._region, *(one.region for one in self._own_motions)]
+        self._ids = HandIds()
         self.add(UserModels())
 
     def add(self, user: UserModels) -> None:
@@ -67,7 +69,9 @@ class GestureRecognizer:
     def update(
         self, stamp: float, hands: Sequence[Hand], described: Described | None = None
     ) -> tuple[list[Verdict], list[Gesture]]:
-        """Descriptors are computed here unless another stage has done so."""
+        """Ids and descriptors are made here unless another stage has made them."""
+        if not all(hand.id for hand in hands):
+            hands = self._ids.given_to(stamp, hands)
         if described is None:
             described = describe_hands([hand.patch for hand in hands], self.regions)
         verdicts = [self._judge(hand, index, described) for index, hand in enumerate(hands)]

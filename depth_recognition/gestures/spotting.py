@@ -13,7 +13,6 @@ from depth_recognition.gestures.classifiers import unit_rows
 from depth_recognition.gestures.gesture import POINT, Gesture
 from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
-from depth_recognition.hands.pairing import pair_hands
 from depth_recognition.sensing.stamps import Continuity
 from depth_recognition.settings import Settings, setting
 
@@ -120,7 +119,7 @@ def _drift(path: np.ndarray) -> float:
 class PoseSpotter:
     def __init__(self, settings: SpottingSettings | None = None) -> None:
         self.settings = settings or SpottingSettings()
-        self._watches: list[_Watch] = []
+        self._watches: dict[int, _Watch] = {}
         self._time = Continuity()
 
     def update(
@@ -128,27 +127,25 @@ class PoseSpotter:
     ) -> list[Gesture]:
         """Take one frame's hands, with a verdict for each."""
         events = self.finish() if self._time.breaks_at(stamp) else []
-        known = [(w.samples[-1].hand, stamp - w.last_seen) for w in self._watches]
-        watches = {index: self._watches[old] for index, old in pair_hands(hands, known).items()}
-        for index, (hand, verdict) in enumerate(zip(hands, verdicts, strict=True)):
-            if index not in watches:
-                watches[index] = _Watch(self.settings, stamp)
-                self._watches.append(watches[index])
-            events += watches[index].see(stamp, hand, verdict)
-        for watch in self._watches:
+        for hand, verdict in zip(hands, verdicts, strict=True):
+            if hand.id not in self._watches:
+                self._watches[hand.id] = _Watch(self.settings, stamp)
+            events += self._watches[hand.id].see(stamp, hand, verdict)
+        seen = {hand.id for hand in hands}
+        for hand_id, watch in list(self._watches.items()):
             events += watch.expire(stamp)
-            if watch not in watches.values():
+            if hand_id not in seen:
                 watch.overlook(stamp)
-        patience = self.settings.release_after
-        self._watches = [w for w in self._watches if w.held or stamp - w.last_seen <= patience]
+            if not watch.held and stamp - watch.last_seen > self.settings.release_after:
+                del self._watches[hand_id]
         return events
 
     def tune(self, settings: SpottingSettings) -> None:
         self.settings = settings
-        for watch in self._watches:
+        for watch in self._watches.values():
             watch.settings = settings
 
     def finish(self) -> list[Gesture]:
         """Release every pose, because the frames have stopped."""
-        watches, self._watches = self._watches, []
+        watches, self._watches = self._watches.values(), {}
         return [event for watch in watches for event in watch.release(CAMERA_LOST)]

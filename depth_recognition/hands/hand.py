@@ -13,7 +13,7 @@ class Hand:
 
     Only a hand that is held up, clear of other things and within range has a `patch`.
     `resolution` is the width of one camera pixel at the hand, in metres. A hand with a patch
-    has the `direction` in which a finger would point.
+    has the `direction` in which a finger would point. In a stream, a hand keeps its `id`.
     """
 
     position: np.ndarray
@@ -23,6 +23,7 @@ class Hand:
     skeleton: Skeleton | None = None
     patch: np.ndarray | None = None
     direction: np.ndarray = field(default_factory=lambda: np.zeros(3))
+    id: int = 0
 
     @property
     def track_id(self) -> int:

@@ -11,13 +11,14 @@ import numpy as np
 
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.owners import Arm, arms_of, match_arms
+from depth_recognition.hands.pairing import HandIds
 from depth_recognition.hands.patches import LOCATOR_WINDOW, cut_hand, locator_input
 from depth_recognition.hands.pointing import finger_direction
 from depth_recognition.hands.proposals import propose_hands, stands_clear
 from depth_recognition.models.files import shipped_network
 from depth_recognition.models.network import Network, sigmoid
 from depth_recognition.sensing.frames import BLANK, DepthFrame
-from depth_recognition.sensing.sampling import coarse_view, from_window
+from depth_recognition.sensing.sampling import from_window
 from depth_recognition.sensing.skeleton import UNKNOWN, Skeleton
 from depth_recognition.sensing.stamps import SearchPace
 from depth_recognition.settings import Settings, setting
@@ -57,19 +58,19 @@ class HandSegmenter:
         place = np.ones(3)
         self.segment(BLANK)
         self._look(BLANK, [place])
-        self._hand(BLANK, BLANK, _Sighting(1.0, 1.0, place, place, place), None)
+        self._hand(BLANK, _Sighting(1.0, 1.0, place, place, place), None)
 
     def reset(self) -> None:
-        self._pace = SearchPace()
+        self._pace, self._ids = SearchPace(), HandIds()
         self._palms: list[np.ndarray] = []
 
     def segment(self, frame: DepthFrame, skeletons: Sequence[Skeleton] = ()) -> list[Hand]:
         """The hands in a frame on its own, nearest first."""
-        coarse, arms = coarse_view(frame), arms_of(skeletons)
-        return self._hands(frame, coarse, arms, self._search(frame, coarse, arms))
+        arms = arms_of(skeletons)
+        return self._hands(frame, arms, self._search(frame, arms))
 
     def follow(self, frame: DepthFrame, skeletons: Sequence[Skeleton]) -> list[Hand]:
-        """As `segment`, for a stream. Between searches it looks only where hands just were."""
+        """As `segment`, with ids. Between searches it looks only where hands just were."""
         empty = not (self._palms or skeletons)
         if self._pace.is_due(frame.stamp, empty):
             hands = self.segment(frame, skeletons)
@@ -80,17 +81,17 @@ class HandSegmenter:
             else:
                 if any(one.offset > _CENTRED for one in sightings):
                     sightings = self._centred(frame, sightings)
-                hands = self._hands(frame, coarse_view(frame), arms_of(skeletons), sightings)
+                hands = self._hands(frame, arms_of(skeletons), sightings)
         else:
             hands = []
         self._palms = [
             hand.position for hand in hands if hand.patch is not None or not hand.skeleton
         ]
-        return hands
+        return self._ids.given_to(frame.stamp, hands)
 
-    def _search(self, frame: DepthFrame, coarse: DepthFrame, arms: list[Arm]) -> list[_Sighting]:
+    def _search(self, frame: DepthFrame, arms: list[Arm]) -> list[_Sighting]:
         settings = self.settings
-        places = list(propose_hands(coarse, settings.max_range, settings.proposals))
+        places = list(propose_hands(frame.coarse, settings.max_range, settings.proposals))
         places += [
             arm.hand for arm in arms if arm.holds_up(arm.hand) and arm.hand[2] < settings.max_range
         ]
@@ -99,9 +100,7 @@ class HandSegmenter:
     def _centred(self, frame: DepthFrame, glimpses: list[_Sighting]) -> list[_Sighting]:
         return _distinct(self._look(frame, [one.palm for one in glimpses]))
 
-    def _hands(
-        self, frame: DepthFrame, coarse: DepthFrame, arms: list[Arm], sightings: list[_Sighting]
-    ) -> list[Hand]:
+    def _hands(self, frame: DepthFrame, arms: list[Arm], sightings: list[_Sighting]) -> list[Hand]:
         hands, unseen = [], set(arms)
         owners = match_arms([one.palm for one in sightings], arms)
         for sighting, owner in zip(sightings, owners, strict=True):
@@ -109,7 +108,7 @@ class HandSegmenter:
             is_crop = sighting is sightings[0] and _is_crop(frame, sighting.palm[2])
             expected = 1.0 if is_crop else owner.confidence if owner else 0.0
             if sighting.confidence >= self.settings.min_confidence - _BENEFIT_OF_DOUBT * expected:
-                hands.append(self._hand(frame, coarse, sighting, owner))
+                hands.append(self._hand(frame, sighting, owner))
                 unseen -= {owner}
         for arm in arms:
             if arm in unseen and arm.confidence >= 0.5:
@@ -138,16 +137,14 @@ class HandSegmenter:
             if confidences[i] >= _WORTH_A_SECOND_LOOK
         ]
 
-    def _hand(
-        self, frame: DepthFrame, coarse: DepthFrame, sighting: _Sighting, arm: Arm | None
-    ) -> Hand:
+    def _hand(self, frame: DepthFrame, sighting: _Sighting, arm: Arm | None) -> Hand:
         confidence, right, palm, wrist, forearm, _ = sighting
         side = (
             "right" if right > _SURE_OF_SIDE else "left" if right < 1 - _SURE_OF_SIDE else UNKNOWN
         )
         side, owner = (arm.side, arm.skeleton) if arm else (side, None)
         found = palm, confidence, palm[2] / frame.intrinsics.fx, side, owner
-        if not ((arm is None or arm.holds_up(palm)) and stands_clear(coarse, palm)):
+        if not ((arm is None or arm.holds_up(palm)) and stands_clear(frame.coarse, palm)):
             return Hand(*found)
         patch = cut_hand(frame, palm, wrist, forearm)
         return Hand(*found, patch, finger_direction(patch, palm, wrist, frame.roll))

@@ -11,7 +11,6 @@ from depth_recognition.bodies.estimation import BodyEstimator
 from depth_recognition.bodies.inputs import onto_surface
 from depth_recognition.identity.evidence import gaussian
 from depth_recognition.sensing.placement import UPRIGHT
-from depth_recognition.sensing.sampling import coarse_view
 from depth_recognition.sensing.skeleton import JOINT_NAMES
 
 _MAIN = np.array([not name.endswith(("hand", "foot")) for name in JOINT_NAMES])
@@ -24,7 +23,7 @@ def raw_measures(estimator: BodyEstimator, body: Body) -> np.ndarray | None:
     """Distances between freshly estimated joints, their confidences, and the mean of those."""
     if body.crop is None or body.skeleton.trunk[2] < _NEAREST:
         return None
-    coarse = coarse_view(body.crop)
+    coarse = body.crop.coarse
     (found,) = estimator.estimate(coarse, [onto_surface(coarse, body.skeleton.trunk)], UPRIGHT.down)
     joints, trust = found.joints[_MAIN], found.confidence[_MAIN]
     if min(found.presence, trust.mean()) < _LEAST_TRUST:

@@ -10,7 +10,6 @@ from depth_recognition.identity.head_views import NEAREST, head_input, looking_a
 from depth_recognition.models.network import Network
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
 from depth_recognition.sensing.placement import Placement
-from depth_recognition.sensing.sampling import coarse_view
 
 COARSEST = 0.0075  # metres between samples, beyond which a face has no features
 _HEAD_TO_FACE = 0.07
@@ -58,7 +57,7 @@ def _rotation(axes: np.ndarray) -> np.ndarray:
 
 def _head_sized_things(frame: DepthFrame) -> list[np.ndarray]:
     """Points with surface all around them at 4 cm and mostly nothing so near at 16 cm."""
-    coarse = coarse_view(frame)
+    coarse = frame.coarse
     depth = cv2.medianBlur(coarse.depth, 3) * MILLIMETRE
     rows, columns = np.nonzero((depth > NEAREST) & (depth < COARSEST * frame.intrinsics.fx))
     step = max(len(rows) // _MOST_POINTS, 3)

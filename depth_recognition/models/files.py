@@ -30,7 +30,8 @@ class ModelFile:
     header: dict[str, Any]
     arrays: dict[str, np.ndarray]
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str) -> None:
+        path = Path(path)
         header = {"format_version": FORMAT_VERSION, "task": self.task, **self.header}
         arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
         check_output(path, model_kind(self.task))

@@ -8,8 +8,8 @@ from std_msgs.msg import Header
 
 import depth_recognition.msg as msg
 from depth_recognition.bodies.crops import Body
-from depth_recognition.events import Referee, awaiting_motions
-from depth_recognition.gestures.gesture import ACTION, Gesture
+from depth_recognition.events import awaiting_motions
+from depth_recognition.gestures.gesture import ACTION
 from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.movements.actions import ActionRecognizer, ActionSettings
 from depth_recognition.gestures.movements.model import MovementModel
@@ -27,7 +27,7 @@ _HANDS = "gesture_classifier"
 class ActionClassifierNode(ClassifierNode):
     def __init__(self) -> None:
         super().__init__("action_classifier", "actions")
-        model, self._referee = MovementModel.load(ACTION, self.models.action_model), Referee()
+        model = MovementModel.load(ACTION, self.models.action_model)
         self._recognizer = ActionRecognizer(model, self.read_settings(ActionSettings, self._tune))
         self._checked = self.create_publisher(Header, "actions_checked", LATEST)
         self.create_subscription(msg.Gesture, "gestures", self._on_gesture, EVENTS_KEPT)
@@ -35,7 +35,7 @@ class ActionClassifierNode(ClassifierNode):
         self.on_tick(self._expire_poses)
         self._described: Any = None
         self._joints_up_to = -math.inf
-        self.start("end_of_actions", lambda: self._allowed(self._recognizer.finish()), self._learn)
+        self.start("end_of_actions", self._recognizer.finish, self._learn)
         # Joints are enough until a taught model needs the depth.
         self._joints = (
             None if self._described else self.take(msg.Skeletons, "skeletons", self._on_joints)
@@ -46,17 +46,17 @@ class ActionClassifierNode(ClassifierNode):
 
     def _learn(self, tasks: Collection[str]) -> None:
         user = UserModels.load({ACTION} & set(tasks))
-        self._recognizer.add(user.action, awaiting_motions(self.reporter.owners))
+        self._recognizer.add(user.action, awaiting_motions(self.arbiter.owners))
         if self._recognizer.regions and not self._described:
             self._described = self.take(msg.BodyDescriptors, "body_descriptors", self._on_described)
 
     def _expire_poses(self) -> None:
         """A node that has died releases nothing, and its poses would veto `stop` for good."""
         if not self.peers.is_alive(_HANDS, self.watchdog.camera_timeout):
-            self._referee = Referee()
+            self.arbiter.forget_hands()
 
     def _on_gesture(self, message: msg.Gesture) -> None:
-        self._referee.hear(header_seconds(message.header), [read_gesture(message)])
+        self.arbiter.hear_hands(header_seconds(message.header), [read_gesture(message)])
 
     def _on_joints(self, message: msg.Skeletons) -> None:
         if self._joints:
@@ -81,13 +81,8 @@ class ActionClassifierNode(ClassifierNode):
     def _classify(self, message: Any, described: Described) -> None:
         bodies = [Body(read_skeleton(skeleton)) for skeleton in message.skeletons]
         stamp = self.take_frame(message.header)
-        self.announce(self._allowed(self._recognizer.update(stamp, bodies, described)))
-        if self.time.went_back:
-            self._referee = Referee()
+        self.announce(self._recognizer.update(stamp, bodies, described))
         self._checked.publish(message.header)
-
-    def _allowed(self, actions: list[Gesture]) -> list[Gesture]:
-        return [one for one in actions if self._referee.allows(self.stamp, one)]
 
 
 def main() -> int:

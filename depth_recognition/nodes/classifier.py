@@ -13,7 +13,7 @@ from std_srvs.srv import Trigger
 
 import depth_recognition.msg as msg
 from depth_recognition.errors import InputError
-from depth_recognition.events import Reporter
+from depth_recognition.events import Arbiter
 from depth_recognition.gestures.gesture import POSE, Gesture
 from depth_recognition.gestures.model_set import LabelSettings, ModelSettings, label_owners
 from depth_recognition.gestures.spotting import CAMERA_LOST
@@ -31,7 +31,7 @@ class ClassifierNode(StageNode):
         super().__init__(name)
         self.models, self.header = self.read_settings(ModelSettings), Header()
         self._headers, self.watchdog = self.models.headers(), self.read_settings(WatchdogSettings)
-        self.reporter = Reporter(label_owners(self._headers, {}))
+        self.arbiter = Arbiter(label_owners(self._headers, {}))
         self._people: deque[bytes] = deque(maxlen=2 * RECENT.depth)
         self._events = self.create_publisher(msg.Gesture, topic, EVENTS_KEPT)
         self._owed, self.stamp = OwedEvents(self, Handover(self), self._events), 0.0
@@ -60,11 +60,11 @@ class ClassifierNode(StageNode):
                 self.announce(finish())
 
         def follow_labels(user: dict[str, dict]) -> None:
-            self.reporter.owners = label_owners(self._headers, user)
+            self.arbiter.owners = label_owners(self._headers, user)
             learn(user)
 
         def want(settings: LabelSettings) -> None:
-            self.reporter.want(settings.labels)
+            self.arbiter.want(settings.labels)
 
         watch_user_labels(self, self.models, follow_labels)
         want(self.read_settings(LabelSettings, want))
@@ -82,9 +82,8 @@ class ClassifierNode(StageNode):
     def announce(self, events: list[Gesture]) -> None:
         while events and self._people:
             heard = deserialize_message(self._people.popleft(), msg.People)
-            self.reporter.names.hear(header_seconds(heard.header), heard.people)
-        self.reporter.cautious = self.peers.doubt_the_input
-        for event in self.reporter.report(self.stamp, events) if events else ():
+            self.arbiter.hear_people(header_seconds(heard.header), heard.people)
+        for event in self.arbiter.settle(self.stamp, events, self.peers.doubt_the_input):
             key = event.label, event.side, event.track_id, event.start
             if event.task == POSE and not event.released:
                 release = replace(event, release_reason=CAMERA_LOST)

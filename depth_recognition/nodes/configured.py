@@ -16,8 +16,9 @@ _SomeSettings = TypeVar("_SomeSettings", bound=Settings)
 
 
 class ConfiguredNode(Node):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        self.guests: list[ConfiguredNode] = []  # they share its process
         self._tunable: dict[Callable[[Any], None], Settings] = {}
         self.add_on_set_parameters_callback(self._on_parameters)
 

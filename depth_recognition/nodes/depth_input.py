@@ -38,8 +38,6 @@ from depth_recognition.sensing.placement import UPRIGHT
 from depth_recognition.sensing.stamps import Continuity, header_seconds
 from depth_recognition.settings import setting
 
-_PATIENCE = 3.0
-
 
 @dataclass(frozen=True)
 class InputSettings(CameraSettings):
@@ -105,10 +103,10 @@ class DepthInput:
             self._use(topic)
         if not (camera := self._camera):
             return
-        was_compressed, source = camera.type == COMPRESSED_TYPE, self._source(camera)
+        source = self._source(camera)
         for images in (camera, self._shared):
             images.match() if self.wanted and images is source else images.close()
-        if camera.type == COMPRESSED_TYPE and not was_compressed:
+        if camera.type == COMPRESSED_TYPE and self.wanted and self._source(camera) is camera:
             warm_up_decoders()
         if self._shares and _is_costly(camera) and not self._decoded:
             self._decoded = self._node.create_publisher(Image, DECODED_TOPIC, 1)
@@ -125,7 +123,7 @@ class DepthInput:
             infos.close()
             return
         infos.match()
-        if self._waiting and self._node.is_silent_for(_PATIENCE):
+        if self._waiting and self._node.is_silent_for(self._node.patience):
             raise InputError(
                 f"no intrinsics: depth arrives but nothing on {infos.topic}; "
                 "give camera_info:=TOPIC or intrinsics:=fx,fy,cx,cy"

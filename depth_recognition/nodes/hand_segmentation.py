@@ -1,4 +1,4 @@
-"""depth, camera_info, skeletons -> hands. Having all three, it also records what is taught."""
+"""depth, camera_info, skeletons -> hands. The teacher shares its process."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ from depth_recognition.nodes.messages.hands import hand_message
 from depth_recognition.nodes.messages.skeletons import read_skeleton
 from depth_recognition.nodes.running import run_node
 from depth_recognition.nodes.stage import LATEST, StageNode
-from depth_recognition.nodes.teaching import TeachingServer
+from depth_recognition.nodes.teacher import TeacherNode
 from depth_recognition.sensing.stamps import JITTER, header_seconds
 from depth_recognition.settings import Settings, setting
 
@@ -39,7 +39,7 @@ class HandSegmentationNode(StageNode):
         self.create_subscription(msg.Skeletons, "skeletons", self._on_skeletons, LATEST)
         DepthInput(self, self._on_depth)
         self._check = InputCheck(self)
-        self._teaching, self._skeleton_count = TeachingServer(self), 0
+        self.guests, self._skeleton_count = [TeacherNode(self)], 0
         self.inputs.append(self._awaited_skeletons)
 
     def _tune(self, settings: HandSettings) -> None:
@@ -99,7 +99,6 @@ class HandSegmentationNode(StageNode):
         self._hands.publish(
             msg.Hands(header=depth.header, hands=[hand_message(hand, owners) for hand in hands])
         )
-        self._teaching.see(frame, people, hands)
 
 
 def main() -> int:

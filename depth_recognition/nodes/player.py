@@ -48,7 +48,7 @@ _RECEIPTS = {  # each comes once a frame
     "reidentification": ("people", msg.People),
 }
 _OF_DEPTH = {"hands", "poses"}
-_END_SERVICES = {  # in the order of `Pipeline.finish`
+_END_SERVICES = {
     "action_classifier": "end_of_actions",
     "gesture_classifier": "end_of_stream",
     "reidentification": "end_of_people",

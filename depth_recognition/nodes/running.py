@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 import signal
+import sys
 from collections.abc import Callable
 from importlib import metadata
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
 import rclpy
+from ament_index_python import get_package_share_directory
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
@@ -17,8 +21,9 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from depth_recognition.errors import InputError
+from depth_recognition.nodes.launching.parameters import with_resolved_files
 from depth_recognition.nodes.memory import MESSAGE_GENERATOR, do_without, settle_memory
-from depth_recognition.nodes.stages import REFUSED
+from depth_recognition.nodes.stages import PACKAGE, REFUSED
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _STOP_PERIOD = 0.25
@@ -64,9 +69,12 @@ def _spin(*nodes: Any) -> None:
 
 
 def _init() -> None:
+    shipped = Path(get_package_share_directory(PACKAGE), "config", f"{PACKAGE}.yaml")
     try:
-        # rclpy's own handlers would close the context under a callback that is in progress.
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        with TemporaryDirectory() as folder:
+            line = with_resolved_files(sys.argv, shipped, folder, get_logger(PACKAGE).warning)
+            # rclpy's own handlers would close the context under a callback that is in progress.
+            rclpy.init(args=line, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise InputError(f"ROS cannot start ({error}); check the params_file's YAML") from None
 
@@ -80,9 +88,9 @@ def run_nodes(make: Callable[[], list[Any]], work: Callable[..., None] = _spin) 
         nodes = make()
         for number in _STOP_SIGNALS:
             signal.signal(number, lambda number, _: _stop_requests.append(number))
-        work(*nodes)
+        work(*nodes, *(guest for node in nodes for guest in node.guests))
     except InputError as error:
-        get_logger("depth_recognition").error(str(error))
+        get_logger(PACKAGE).error(str(error))
         return REFUSED
     finally:
         # Ctrl-C arrives twice: from the terminal, and again from launch.

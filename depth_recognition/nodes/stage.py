@@ -49,10 +49,10 @@ class StageNode(ConfiguredNode):
 
     survives: type[Exception] = InputError
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
         self.meter, self.silent_ticks, self._ticks, self._problem = Meter(), 0, 0, ""
-        self._patience = self.read_settings(SilenceSettings).patience
+        self.patience = self.read_settings(SilenceSettings).patience
         self._warned: dict[str, float] = {}
         self.inputs: list[Callable[[], str]] = []  # each says what it awaits and what it sees
         self.faults: list[Callable[[], str]] = []  # each says what stays wrong, if anything
@@ -153,7 +153,7 @@ class StageNode(ConfiguredNode):
             awaited := [text for one in self.inputs if (text := one())]
         ):
             fault = f"waiting for {' and '.join(awaited)}"
-            if self.is_silent_for(self._patience):
+            if self.is_silent_for(self.patience):
                 self.warn("silence", fault)
         elif fault:
             self.warn("frames", fault)

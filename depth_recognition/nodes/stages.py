@@ -2,6 +2,7 @@
 
 from depth_recognition.errors import InputError
 
+PACKAGE = "depth_recognition"
 NODES = {
     "body_tracker": "BodyTrackerNode",
     "hand_segmentation": "HandSegmentationNode",
@@ -9,11 +10,12 @@ NODES = {
     "gesture_classifier": "GestureClassifierNode",
     "action_classifier": "ActionClassifierNode",
     "reidentification": "ReidentificationNode",
+    "teacher": "TeacherNode",
     "visualizer": "VisualizerNode",
     "hri_bridge": "HriBridgeNode",
 }
 REFUSED = 2  # the exit status of a node that has said what is wrong with its settings or files
-USUAL = tuple(name for name in NODES if name != "hri_bridge")
+USUAL = tuple(name for name in NODES if name not in ("teacher", "hri_bridge"))
 _GROUPS = {
     "gestures": ("body_tracker", "hand_segmentation", "h3df", "gesture_classifier"),
     "actions": ("body_tracker", "h3df", "action_classifier"),
@@ -34,4 +36,6 @@ def chosen_nodes(names: tuple[str, ...]) -> list[str]:
             f"there is no stage {min(unknown)}; choose among {', '.join([*_GROUPS, *NODES])}"
         )
     wanted = {node for name in names or USUAL for node in _GROUPS.get(name, [name])}
+    if "hand_segmentation" in wanted:
+        wanted.discard("teacher")  # it comes in that process
     return [node for node in NODES if node in wanted]

@@ -98,9 +98,11 @@ class Clip(Recording):
                 yield np.frombuffer(file.read(2 * shape[1] * shape[2]), pixel).reshape(shape[1:])
 
 
-def write_clip(path: Path, frames: Sequence[DepthFrame], **extra: Any) -> None:
+def write_clip(path: Path | str, frames: Sequence[DepthFrame], **extra: Any) -> None:
     """`extra` may hold `joints` and `joint_names`; readers ignore other arrays."""
-    camera = frames[0].intrinsics
+    if not frames:
+        raise InputError(f"there are no frames for {path}; give at least one")
+    path, camera = Path(path), frames[0].intrinsics
     check_output(path, CLIP)
     with written_atomically(path) as file:
         np.savez_compressed(

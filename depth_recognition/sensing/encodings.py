@@ -5,6 +5,7 @@ import struct
 import sys
 import warnings
 import zlib
+from functools import cache
 from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
@@ -77,6 +78,7 @@ def zstd_library() -> Any:
     return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 
+@cache
 def warm_up_decoders() -> None:
     """Load what compressed images need now, so that the first frame does not wait for it."""
     from depth_recognition.sensing.rvl import decode_rvl

@@ -61,7 +61,7 @@ class FloorFinder:
 
 
 def find_floor(coarse: DepthFrame, down: np.ndarray | None = None) -> Floor | None:
-    """In a `coarse_view`. Without gravity, `down`, the camera may be tilted by up to 60 degrees."""
+    """Without gravity, `down`, the camera may be tilted by up to 60 degrees."""
     lens, (height, width) = coarse.intrinsics, coarse.depth.shape
     across = (np.arange(_STEP // 2, width, _STEP) - lens.cx) / lens.fx
     below = (np.arange(_STEP // 2, height, _STEP) - lens.cy) / lens.fy

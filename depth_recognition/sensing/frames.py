@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,6 +16,8 @@ MAX_SIDE = 4096
 MILLIMETRE = 0.001
 NO_RETURN = 65535  # like 0, it marks a pixel with no depth
 FARTHEST = NO_RETURN - 1  # stands for every greater depth too
+COARSE_FOCAL = 143.0
+_COARSE_MAX_SIDE = 384
 
 
 def check_image_size(width: int, height: int) -> None:
@@ -86,6 +90,10 @@ class DepthFrame:
     roll: float = 0.0
 
     def __post_init__(self) -> None:
+        if not isinstance(self.intrinsics, Intrinsics):
+            raise InputError(
+                f"the camera is {self.intrinsics!r:.60}; give Intrinsics(fx, fy, cx, cy)"
+            )
         if self.depth.ndim != 2 or self.depth.dtype != np.uint16:
             raise InputError(
                 f"the image is {self.depth.dtype} of shape {self.depth.shape}; "
@@ -96,6 +104,17 @@ class DepthFrame:
         view = np.ascontiguousarray(self.depth).view()
         view.flags.writeable = False
         object.__setattr__(self, "depth", view)
+
+    @cached_property
+    def coarse(self) -> DepthFrame:
+        """The frame at a focal length of `COARSE_FOCAL`: about 160x120 for a 60 degree lens."""
+        camera, (height, width) = self.intrinsics, self.depth.shape
+        columns = min(max(round(width * COARSE_FOCAL / camera.fx), 1), _COARSE_MAX_SIDE)
+        rows = min(max(round(height * COARSE_FOCAL / camera.fy), 1), _COARSE_MAX_SIDE)
+        depth = cv2.resize(self.depth, (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
+        depth[depth == NO_RETURN] = 0
+        camera = camera.scaled(columns / width, rows / height)
+        return DepthFrame(depth, camera, self.stamp, self.roll)
 
 
 BLANK = DepthFrame(np.zeros((16, 16), np.uint16), Intrinsics(100.0, 100.0, 8.0, 8.0))

@@ -5,26 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN, DepthFrame, Intrinsics
 
-COARSE_FOCAL = 143.0
-_COARSE_MAX_SIDE = 384
 _SAME_SURFACE_MM = 30
 CHANNELS = 4
-
-
-def coarse_view(frame: DepthFrame) -> DepthFrame:
-    """The frame at a focal length of `COARSE_FOCAL`: about 160x120 for a 60 degree lens."""
-    camera, (height, width) = frame.intrinsics, frame.depth.shape
-    columns = min(max(round(width * COARSE_FOCAL / camera.fx), 1), _COARSE_MAX_SIDE)
-    rows = min(max(round(height * COARSE_FOCAL / camera.fy), 1), _COARSE_MAX_SIDE)
-    depth = cv2.resize(frame.depth, (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
-    depth[depth == NO_RETURN] = 0
-    return DepthFrame(depth, camera.scaled(columns / width, rows / height), frame.stamp, frame.roll)
 
 
 @dataclass(frozen=True)

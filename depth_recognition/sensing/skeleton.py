@@ -95,7 +95,10 @@ class Skeleton:
         return np.array(normal) / length if length > 0 else np.zeros(3)
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return self.joints[JOINT[name]]
+        try:
+            return self.joints[JOINT[name]]
+        except KeyError:
+            raise KeyError(f"there is no joint {name!r}; choose among {', '.join(JOINT)}") from None
 
 
 EXAMPLE = Skeleton(1, np.ones((len(JOINT), 3)), np.ones(len(JOINT)))

@@ -20,9 +20,9 @@ from depth_recognition.bodies.inputs import (
     trunks_in,
 )
 from depth_recognition.models.network import Network
-from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
+from depth_recognition.sensing.frames import COARSE_FOCAL, MILLIMETRE, DepthFrame
 from depth_recognition.sensing.placement import UPRIGHT
-from depth_recognition.sensing.sampling import COARSE_FOCAL, to_window
+from depth_recognition.sensing.sampling import to_window
 from depth_recognition.sensing.skeleton import JOINT, MIRRORED_JOINTS, POSTURES, SIDES
 from simulation.training.body_examples import CAMERA, HEIGHT, WIDTH, depth_of, owners_of
 from simulation.training.fitting import Batch, Losses

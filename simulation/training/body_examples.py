@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_recognition.sensing.frames import Intrinsics
+from depth_recognition.sensing.frames import COARSE_FOCAL, Intrinsics
 from depth_recognition.sensing.holes import without_pinholes
-from depth_recognition.sensing.sampling import COARSE_FOCAL
 from depth_recognition.sensing.skeleton import POSTURES
 from simulation.people import TRAINING_SEEDS, person
 from simulation.poses import random_pose, reaching_arm

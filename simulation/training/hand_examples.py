@@ -13,7 +13,7 @@ from depth_recognition.hands.patches import (
 from depth_recognition.hands.proposals import propose_hands
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.holes import without_pinholes
-from depth_recognition.sensing.sampling import coarse_view, to_window
+from depth_recognition.sensing.sampling import to_window
 from simulation.close_ups import (
     ANY_WAY,
     HANDS,
@@ -97,7 +97,7 @@ def sightings(rng: np.random.Generator) -> Iterator[Example]:
         hand = _any_close_up(rng)
         for view in (hand, cropped(hand, rng)):
             yield from _around(view, rng)
-            for centre in propose_hands(coarse_view(view.frame), 3.0, 1):
+            for centre in propose_hands(view.frame.coarse, 3.0, 1):
                 if np.linalg.norm(centre - hand.palm) < 0.11:
                     yield _sighting(view.frame, centre, view, rng)
         figures = [
@@ -117,7 +117,7 @@ def sightings(rng: np.random.Generator) -> Iterator[Example]:
                 yield _sighting(shot.frame, hand.palm + rng.normal(0, 0.035, 3), hand, rng)
         body_parts = shot.joints[shot.in_sight]
         body_parts = rng.permutation(body_parts)[:2] + rng.normal(0, 0.03, 3) - (0, 0, 0.05)
-        for centre in [*propose_hands(coarse_view(shot.frame), 3.0, 16), *body_parts]:
+        for centre in [*propose_hands(shot.frame.coarse, 3.0, 16), *body_parts]:
             distances = np.array([np.linalg.norm(centre - hand.palm) for hand in hands] + [np.inf])
             nearest = distances.argmin()
             if distances[nearest] > 0.17:

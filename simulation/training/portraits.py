@@ -14,9 +14,8 @@ from depth_recognition.bodies.estimation import BodyEstimator
 from depth_recognition.identity import face_alignment as grid
 from depth_recognition.identity.body_shape import MEASURES, measure
 from depth_recognition.identity.head_views import head_input, looking_at
-from depth_recognition.sensing.frames import DepthFrame, Intrinsics
+from depth_recognition.sensing.frames import COARSE_FOCAL, DepthFrame, Intrinsics
 from depth_recognition.sensing.placement import Placement
-from depth_recognition.sensing.sampling import COARSE_FOCAL
 from depth_recognition.sensing.skeleton import JOINT, Skeleton
 from simulation import props
 from simulation.geometry import X, Y, Z, rotation, unit, vec

@@ -11,7 +11,6 @@ import numpy as np
 from depth_recognition.bodies.crops import Body
 from depth_recognition.bodies.estimation import BodyEstimator
 from depth_recognition.h3df.regions import BODY, Described, Region
-from depth_recognition.sensing.sampling import coarse_view
 from depth_recognition.sensing.skeleton import Skeleton
 
 
@@ -33,7 +32,7 @@ class BodyDescriber:
         """The joints to go by, and the region's patches."""
         skeleton = body.skeleton
         crop = body.crop if self.region.name == BODY and skeleton.is_foreign else None
-        if crop and (found := self._estimator.reread(coarse_view(crop), skeleton)):
+        if crop and (found := self._estimator.reread(crop.coarse, skeleton)):
             skeleton = replace(skeleton, joints=found.joints, confidence=found.confidence)
         return skeleton, self.region.patches(body.crop, skeleton)
 

@@ -80,7 +80,7 @@ class MovementModel:
             header |= {"region": taught.region.name, "descriptor": asdict(taught.region.settings)}
         return header
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str) -> None:
         arrays = {"network": self.vocabulary.onnx} if self.vocabulary else {}
         if taught := self.taught:
             arrays |= {"calibration": taught.calibration, "limits": taught.limits}

@@ -12,7 +12,6 @@ from depth_recognition.gestures.movements.spotting import TaughtSpotter
 from depth_recognition.gestures.movements.vocabulary import Sighting
 from depth_recognition.h3df.regions import Described
 from depth_recognition.hands.hand import Hand
-from depth_recognition.hands.pairing import pair_hands
 from depth_recognition.sensing.stamps import LONGEST_GAP, Continuity
 
 _GONE_AFTER = 0.3  # seconds without the hand that end its movement
@@ -42,26 +41,21 @@ class MotionSpotter:
 
     def __init__(self, layers: list[TaughtMovements], least: float) -> None:
         self.layers, self.least, self._time = layers, least, Continuity()
-        self._watches: list[_Watch] = []
+        self._watches: dict[int, _Watch] = {}
         self._recent: list[Gesture] = []
 
     def update(self, stamp: float, hands: Sequence[Hand], described: Described) -> list[Gesture]:
         closed, events = self.finish() if self._time.breaks_at(stamp) else [], []
-        raised = [
-            index for index, hand in enumerate(hands) if self.layers and hand.patch is not None
-        ]
-        known = [(watch.hand, stamp - watch.stamp) for watch in self._watches]
-        paired = pair_hands([hands[index] for index in raised], known)
-        for order, index in enumerate(raised):
-            if order not in paired:
-                self._watches.append(_Watch(stamp, hands[index]))
-            watch = self._watches[paired.get(order, -1)]
-            watch.stamp, watch.hand, watch.open = stamp, hands[index], True
-            events += self._follow(watch, index, described)
-        for watch in self._watches:
+        for index, hand in enumerate(hands):
+            if self.layers and hand.patch is not None:
+                watch = self._watches.setdefault(hand.id, _Watch(stamp, hand))
+                watch.stamp, watch.hand, watch.open = stamp, hand, True
+                events += self._follow(watch, index, described)
+        for hand_id, watch in list(self._watches.items()):
             if stamp - watch.stamp > _GONE_AFTER:
                 events += watch.close()
-        self._watches = [watch for watch in self._watches if stamp - watch.stamp <= LONGEST_GAP]
+            if stamp - watch.stamp > LONGEST_GAP:
+                del self._watches[hand_id]
         return closed + self._once(events)
 
     def _follow(self, watch: _Watch, index: int, described: Described) -> list[Gesture]:
@@ -78,8 +72,8 @@ class MotionSpotter:
         return watch.events(sightings)
 
     def finish(self) -> list[Gesture]:
-        events = self._once([event for watch in self._watches for event in watch.close()])
-        self._watches, self._recent = [], []
+        events = self._once([event for watch in self._watches.values() for event in watch.close()])
+        self._watches, self._recent = {}, []
         return events
 
     def _once(self, events: list[Gesture]) -> list[Gesture]:

@@ -14,7 +14,6 @@ from depth_recognition.gestures.movements.following import BodyFollower, HandFol
 from depth_recognition.gestures.movements.traces import MovementFeatures, Trace, lengths
 from depth_recognition.h3df.regions import JOINTS, Region
 from depth_recognition.hands.hand import Hand
-from depth_recognition.hands.pairing import pair_hands
 from depth_recognition.sensing.skeleton import MIRRORED_JOINTS, Skeleton
 
 _Run = list[tuple[float, Skeleton, np.ndarray]]
@@ -29,14 +28,11 @@ def hand_traces(
     mirror: bool = False,
 ) -> list[Trace]:
     """Of the raised hand that moves most, then of its mirror image if wanted. Empty if none."""
-    runs: list[list[tuple[float, Hand]]] = []
+    runs: dict[int, list[tuple[float, Hand]]] = {}
     for stamp, hands in frames:
-        raised = [hand for hand in hands if hand.patch is not None]
-        paired = pair_hands(raised, [(run[-1][1], stamp - run[-1][0]) for run in runs])
-        for index, hand in enumerate(raised):
-            if index not in paired:
-                runs.append([])
-            runs[paired.get(index, -1)].append((stamp, hand))
+        for hand in hands:
+            if hand.patch is not None:
+                runs.setdefault(hand.id, []).append((stamp, hand))
 
     def traced(run: list[tuple[float, Hand]], way: int = 1) -> Trace:
         follower, parts = HandFollower(), []
@@ -48,8 +44,8 @@ def hand_traces(
         trace = Trace.joined(parts)
         return Trace(trace.geometry * np.array([way, 1, 1], np.float32), trace.shape)
 
-    longest = max(map(len, runs), default=0)
-    found = [(traced(run), run) for run in runs if len(run) > longest / 2]
+    longest = max(map(len, runs.values()), default=0)
+    found = [(traced(run), run) for run in runs.values() if len(run) > longest / 2]
     found = [one for one in found if len(one[0]) >= _FEWEST_ROWS]
     if not found:
         return []

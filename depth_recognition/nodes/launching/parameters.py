@@ -1,12 +1,15 @@
 """Each node's parameters: the shipped defaults, the user's file, then the launch arguments.
 
-ROS ignores a misspelt name, and does not read `007` or `no` as text, so the file is read here.
+ROS ignores a misspelt name, and does not read `007` or `no` as text, so the file is read here,
+for `ros2 launch` and `ros2 run` alike.
 """
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -18,6 +21,7 @@ from depth_recognition.settings import typed
 
 Parameters = dict[str, dict[str, Any]]
 _SECTION, _EVERY_NODE = "ros__parameters", "/**"
+_RESOLVED = ".resolved.yaml"
 _LISTS = ("labels", "cameras", "stages", "status_of")
 _ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
 _LARGEST, _DEEPEST = 1 << 20, 8
@@ -30,27 +34,65 @@ def node_parameters(
     given: Mapping[str, Any],
     warn: Callable[[str], None],
 ) -> Parameters:
-    """What the shipped file lists for every node is one value: set for one, it is set for all."""
-    sections = {key: body[_SECTION] for key, body in yaml.safe_load(shipped.read_text()).items()}
-    shared = sections.pop(_EVERY_NODE)
-    defaults = {key.rpartition("/")[2]: shared | values for key, values in sections.items()}
-    chosen = _read(own, namespace, defaults, warn) if own else {node: {} for node in defaults}
-    common = {
-        name: value
-        for values in chosen.values()
-        for name, value in values.items()
-        if name in shared and value != shared[name]
-    }
-    parameters = {}
-    for node, values in defaults.items():
-        changed = {name: value for name, value in chosen[node].items() if value != values.get(name)}
+    """Every parameter of every node, for a launch with the arguments `given`."""
+    chosen, parameters = _chosen(shipped, own, namespace, {}, warn) if own else {}, {}
+    for node, values in _defaults(shipped)[1].items():
         overrides = {
             name: _typed(name, given[name], values[name])
             for name in values
             if given.get(name, "") != ""
         }
-        parameters[node] = values | common | changed | overrides
+        parameters[node] = values | chosen.get(node, {}) | overrides
     return parameters
+
+
+def with_resolved_files(
+    line: Sequence[str], shipped: Path, folder: str, warn: Callable[[str], None]
+) -> list[str]:
+    """A node's command line, with each parameter file replaced by what a launch reads in it."""
+    rules = dict(re.findall(r"^(?:\w+:)?__(ns|n)(?:ode|ame)?:=(.*)", "\n".join(line), re.M))
+    renamed, resolved = {Path(line[0]).name: rules["n"]} if "n" in rules else {}, list(line)
+    for index, word in enumerate(line[1:], 1):
+        if line[index - 1] == "--params-file" and not word.endswith(_RESOLVED):
+            chosen = _chosen(shipped, Path(word), rules.get("ns", ""), renamed, warn)
+            sections = {renamed.get(node, node): one for node, one in chosen.items() if one}
+            resolved[index] = write_resolved(sections or {"none": {"none": 0}}, folder)
+    return resolved
+
+
+def write_resolved(parameters: Parameters, folder: str) -> str:
+    """The path of a new file for ROS. It is JSON, which is YAML in which all text is quoted."""
+    with tempfile.NamedTemporaryFile(
+        "w", -1, "utf-8", suffix=_RESOLVED, dir=folder, delete=False
+    ) as file:
+        sections = {f"/**/{name}": {_SECTION: values} for name, values in parameters.items()}
+        json.dump(sections, file, ensure_ascii=False, indent=1)
+    return file.name
+
+
+def _defaults(shipped: Path) -> tuple[dict[str, Any], Parameters]:
+    """Those that all nodes share, and each node's with them."""
+    sections = {key: body[_SECTION] for key, body in yaml.safe_load(shipped.read_text()).items()}
+    shared = sections.pop(_EVERY_NODE)
+    return shared, {key.rpartition("/")[2]: shared | values for key, values in sections.items()}
+
+
+def _chosen(
+    shipped: Path,
+    own: Path,
+    namespace: str,
+    renamed: Mapping[str, str],
+    warn: Callable[[str], None],
+) -> Parameters:
+    """What a user's file sets. A shared parameter that is set for one node is set for all."""
+    shared, defaults = _defaults(shipped)
+    read = _read(own, namespace, {renamed.get(n, n): one for n, one in defaults.items()}, warn)
+    changed = {
+        node: {k: v for k, v in read[renamed.get(node, node)].items() if v != values[k]}
+        for node, values in defaults.items()
+    }
+    common = {k: v for values in changed.values() for k, v in values.items() if k in shared}
+    return {node: read[renamed.get(node, node)] | common | changed[node] for node in defaults}
 
 
 def _typed(name: str, value: Any, default: Any) -> Any:
@@ -149,3 +191,5 @@ class _TextLoader(yaml.SafeLoader):
 for _kind in ("bool", "int", "float", "timestamp", "value"):
     _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
 _TextLoader.add_constructor("tag:yaml.org,2002:null", lambda *_: "")
+# launch_ros writes a list of parameters so.
+_TextLoader.add_constructor("tag:yaml.org,2002:python/tuple", _TextLoader.construct_yaml_seq)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import signal
 import subprocess
 import tempfile
@@ -21,13 +20,12 @@ from launch_ros.actions import Node
 
 from depth_recognition.errors import InputError
 from depth_recognition.nodes.launching.arguments import Arguments, switch
-from depth_recognition.nodes.launching.parameters import node_parameters
+from depth_recognition.nodes.launching.parameters import node_parameters, write_resolved
 from depth_recognition.nodes.launching.transport import discovery_environment, fast_dds_environment
-from depth_recognition.nodes.stages import REFUSED, USUAL, chosen_nodes, needed_for_events
+from depth_recognition.nodes.stages import PACKAGE, REFUSED, USUAL, chosen_nodes, needed_for_events
 from depth_recognition.settings import typed
 
-PACKAGE = "depth_recognition"
-_TAKE_DEPTH = {"body_tracker", "hand_segmentation", "one_process"}
+_TAKE_DEPTH = {"body_tracker", "teacher", "hand_segmentation", "one_process"}
 _SEND_DEPTH = {"body_tracker", "player", "one_process"}
 _STARTING, _RESPAWN_DELAY, _VISUALIZER_DELAY = 30.0, 1.0, 5.0  # seconds
 
@@ -64,20 +62,13 @@ class Processes:
         if speakers := [name for name in self.stages if name.endswith("_classifier")]:
             self.set_for_stages(status_of="")
             self.parameters[speakers[0]]["status_of"] = needed_for_events(self.stages)
-        # JSON is YAML in which all text is quoted.
-        with tempfile.NamedTemporaryFile(
-            "w", encoding="utf-8", suffix=".yaml", dir=launch_config.log_dir, delete=False
-        ) as file:
-            sections = {
-                f"/**/{name}": {"ros__parameters": values}
-                for name, values in self.parameters.items()
-            }
-            json.dump(sections, file, ensure_ascii=False, indent=1)
-        actions: list[Any] = [self._process(name, file.name) for name in others]
+        self.parameters["teacher"]["read_only"] |= self.parameters["hand_segmentation"]["read_only"]
+        file = write_resolved(self.parameters, launch_config.log_dir)
+        actions: list[Any] = [self._process(name, file) for name in others]
         if switch(self._arguments, "one_process") and self.stages:
-            actions.append(self._process("one_process", file.name, self.stages))
+            actions.append(self._process("one_process", file, self.stages))
         else:
-            actions += [self._process(name, file.name) for name in self.stages]
+            actions += [self._process(name, file) for name in self.stages]
             if not others and self.stages[-1:] == ["visualizer"] and len(self.stages) > 1:
                 # Starting takes all the CPU there is, and recognition comes first.
                 actions[-1] = TimerAction(period=_VISUALIZER_DELAY, actions=[actions[-1]])

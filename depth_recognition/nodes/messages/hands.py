@@ -24,6 +24,7 @@ def hand_message(hand: Hand, owners: dict[int, msg.Skeleton]) -> msg.Hand:
         confidence=float(hand.confidence),
         resolution=float(hand.resolution),
         side=hand.side,
+        id=hand.id,
     )
     if hand.skeleton:
         message.skeleton = owners[hand.track_id]
@@ -54,6 +55,7 @@ def read_hand(message: msg.Hand) -> Hand:
         owner,
         read_patch(message),
         xyz(message.direction),
+        message.id,
     )
 
 

@@ -25,12 +25,11 @@ from depth_recognition.recordings.clips import write_clip
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.recordings.recording import Moment
 from depth_recognition.training.live.notes import read_notes, write_notes
-from depth_recognition.training.live.session import Glimpse, Request
+from depth_recognition.training.live.session import BETWEEN_TAKES, Glimpse, Request
 from depth_recognition.training.tasks import TASKS, Example, Lesson, Task
 from depth_recognition.user_data import checked_name
 
 _TOO_ALIKE = 0.4  # of a label's examples, accepted as one other label
-_BETWEEN_TAKES = 3.5  # seconds from the end of one to the end of the next, at the least
 
 
 class Shelf:
@@ -66,19 +65,24 @@ class Shelf:
             if (contents := read_notes(self.task, clip)) is None:
                 try:
                     contents = self.describe(list(open_recording(clip)), _either_hand(clip))
-                    self._unnoted.add(clip)
+                    self.note(clip, contents)
                 except (InputError, OSError):
                     contents = []
                     self.warnings.append(f"the take {clip} is damaged and was left out; delete it")
             self._read[clip] = contents
         return self._read[clip]
 
-    def store(self, label: str, moments: Sequence[Moment], either_hand: bool) -> None:
+    def store(self, label: str, moments: Sequence[Moment], either_hand: bool) -> Path:
         name = f"{time.strftime('%Y%m%dT%H%M%S')}_{uuid.uuid4().hex[:8]}.npz"
         frames = [moment.frame for moment in moments if moment.frame]
-        write_clip(
-            self.labels.label_folder(self.task, label) / name, frames, either_hand=either_hand
-        )
+        clip = self.labels.label_folder(self.task, label) / name
+        write_clip(clip, frames, either_hand=either_hand)
+        return clip
+
+    def note(self, clip: Path, contents: list[Any]) -> None:
+        """What a clip shows. It is written beside the clip when a model is next installed."""
+        self._read[clip] = contents
+        self._unnoted.add(clip)
 
     def train(self, examples: Sequence[Example]) -> Model | None:
         model = self._reader.train(examples) if examples else None
@@ -164,7 +168,7 @@ class Learner:
         """Early takes give a draft model, so that nobody waits for the whole training."""
         self._takes.append([Moment(one.crop.stamp, one.frame()) for one in take])
         left = self._request.takes - len(self._takes)
-        worth_another = left == 1 and self._drafting_time < _BETWEEN_TAKES
+        worth_another = left == 1 and self._drafting_time < BETWEEN_TAKES
         if left and (new := self._study()) and (worth_another or not self._draft[1]):
             start = time.monotonic()
             with suppress(InputError):  # more takes may be all that it needs
@@ -177,12 +181,14 @@ class Learner:
         with shelf.locked():
             (clips, draft), earlier, final = self._draft, shelf.examples(), None
             if not (draft and clips == self._clips()):
-                final = draft = self._final(earlier)
-            for moments in self._takes:
-                shelf.store(request.label, moments, request.either_hand)
-            shelf.install(draft)
+                final = self._final(earlier)
+            stored = [shelf.store(request.label, one, request.either_hand) for one in self._takes]
             if not final:
-                shelf.install(self._final(earlier))
+                shelf.install(draft)
+                final = self._final(earlier)
+            for clip, examples in zip(stored, self._described, strict=True):
+                shelf.note(clip, [one.content for one in examples])
+            shelf.install(final)
         alike = [
             label
             for label, share in self._taken_for.items()

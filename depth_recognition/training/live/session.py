@@ -24,6 +24,7 @@ from depth_recognition.user_data import checked_name
 GET_READY, SHOW, LEARNING = "get_ready", "show", "learning"
 _FIRST_COUNTDOWN, _COUNTDOWN = 3.0, 2.0
 _SECONDS = {POSE: 1.5, MOTION: 3.0, ACTION: 3.5}
+BETWEEN_TAKES = _COUNTDOWN + min(_SECONDS.values())  # from one's end to the next one's, at least
 _POSE_FRAMES, _MOVEMENT_STEP = 10, 0.06  # frames kept of a take; seconds between them
 _LEAST_SHARE = {POSE: 0.5, MOTION: 0.25, ACTION: 0.7}  # of frames that must show the performer
 _LEAST_FRAMES, _LEAST_STIR, _MARGIN = 4, 0.15, 0.35

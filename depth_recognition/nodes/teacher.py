@@ -1,12 +1,12 @@
-"""The `teach` action, and the services that list and remove what it taught."""
+"""The `teach` action and its services. It takes depth, skeletons and hands only in a session."""
 
 from __future__ import annotations
 
 import concurrent.futures
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from message_filters import SimpleFilter, TimeSynchronizer
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
@@ -14,18 +14,21 @@ from rclpy.task import Future
 import depth_recognition.msg as msg
 from depth_recognition.action import Teach
 from depth_recognition.errors import InputError
+from depth_recognition.gestures.gesture import ACTION
 from depth_recognition.gestures.model_set import ModelSettings
 from depth_recognition.gestures.user_labels import UserLabels
-from depth_recognition.hands.hand import Hand
-from depth_recognition.nodes.stage import WATCHDOG_PERIOD, StageNode
-from depth_recognition.sensing.frames import DepthFrame
-from depth_recognition.sensing.skeleton import Skeleton
+from depth_recognition.nodes.depth_input import DepthInput, InputSettings
+from depth_recognition.nodes.matched import Stamped
+from depth_recognition.nodes.messages.hands import read_hand
+from depth_recognition.nodes.messages.skeletons import read_skeleton
+from depth_recognition.nodes.running import run_node
+from depth_recognition.nodes.stage import RECENT, WATCHDOG_PERIOD, SilenceSettings, StageNode
 from depth_recognition.settings import Settings, setting
 from depth_recognition.srv import ListLabels, RemoveLabel
 from depth_recognition.training.live.session import LEARNING, Session, checked_request
 from depth_recognition.training.live.worker import Worker
 
-_FRAME_WAIT = 5.0
+_FRAME_WAIT, _FRAMES_KEPT = 8.0, 10
 
 
 @dataclass(frozen=True)
@@ -57,32 +60,61 @@ class _Job:
         )
 
 
-class TeachingServer:
-    """Callers wait as coroutines, and training runs in another process, so frames keep flowing."""
+class TeacherNode(StageNode):
+    """Callers wait as coroutines, and training runs in another process, so frames keep flowing.
 
-    def __init__(self, node: StageNode) -> None:
-        self._node, self._models = node, node.read_settings(ModelSettings)
-        self._read_only = node.read_settings(TeachingSettings).read_only
+    In the process of a `host`, it has that node's camera and models, and obeys its `read_only`.
+    """
+
+    def __init__(self, host: StageNode | None = None) -> None:
+        super().__init__("teacher", **(_guest_options(host) if host else {}))
+        self._models = self.read_settings(ModelSettings)
+        self._read_only = any(
+            node.read_settings(TeachingSettings).read_only for node in (self, host) if node
+        )
         self._job: _Job | None = None
         if not self._read_only:
             UserLabels().tidy()
+        self._frames, self._roll = SimpleFilter(), 0.0
+        self._depth = DepthInput(self, lambda depth: self._frames.signalMessage(depth), False)
+        self._session_inputs: list[Any] = []
         group = ReentrantCallbackGroup()
         self._action = ActionServer(
-            node,
+            self,
             Teach,
             "teach",
             self._on_goal,
             callback_group=group,
             cancel_callback=self._on_cancel,
         )
-        node.create_service(ListLabels, "list_labels", self._on_list)
-        node.create_service(RemoveLabel, "remove_label", self._on_remove, callback_group=group)
-        node.on_tick(self._on_tick)
+        self.create_service(ListLabels, "list_labels", self._on_list)
+        self.create_service(RemoveLabel, "remove_label", self._on_remove, callback_group=group)
+        self.on_tick(self._on_tick)
 
-    def see(self, frame: DepthFrame, skeletons: Sequence[Skeleton], hands: Sequence[Hand]) -> None:
+    def _listen(self, task: str) -> None:
+        """An action is shown by a skeleton, and the other tasks by a hand."""
+        self._frames, performers = SimpleFilter(), SimpleFilter()
+        self._depth.wanted, self.silent_ticks = True, 0
+        joined = TimeSynchronizer([self._frames, performers], _FRAMES_KEPT)
+        joined.registerCallback(self.guarded(self._see))
+
+        def on_skeletons(message: msg.Skeletons) -> None:
+            self._roll = message.roll
+            if task == ACTION:
+                performers.signalMessage(message)
+
+        inputs = [(msg.Skeletons, "skeletons", on_skeletons)]
+        inputs += [(msg.Hands, "hands", performers.signalMessage)] * (task != ACTION)
+        self._session_inputs = [self.create_subscription(*one, RECENT) for one in inputs]
+
+    def _see(self, depth: Stamped, performers: Any) -> None:
+        self.count_frame(depth.content.stamp)
         if not ((job := self._job) and (session := job.recording)):
             return
         job.patience, before = _FRAME_WAIT, session.phase
+        frame = replace(depth.content, roll=self._roll or depth.content.roll)
+        skeletons = [read_skeleton(one) for one in getattr(performers, "skeletons", ())]
+        hands = [read_hand(one) for one in getattr(performers, "hands", ())]
         try:
             if take := session.update(frame, skeletons, hands):
                 job.call("add", take)
@@ -108,7 +140,9 @@ class TeachingServer:
             _tell(job.goal, job.session)
 
     def _end(self, job: _Job, problem: str, warning: str) -> None:
-        self._job = None
+        self._job, self._depth.wanted = None, False
+        while self._session_inputs:
+            self.destroy_subscription(self._session_inputs.pop())
         job.worker.close()
         job.ended.set_result((problem, warning))
 
@@ -119,7 +153,9 @@ class TeachingServer:
             )
         if self._job:
             raise InputError("another label is being taught or removed; wait for that to end")
-        self._job = _Job(Future(executor=self._node.executor), session, goal)
+        self._job = _Job(Future(executor=self.executor), session, goal)
+        if session:
+            self._listen(session.request.task)
         return self._job
 
     def _on_cancel(self, goal: Any) -> CancelResponse:
@@ -147,7 +183,7 @@ class TeachingServer:
             goal.canceled() if goal.is_cancel_requested else goal.abort()
             return Teach.Result(message=problem)
         goal.succeed()
-        self._node.get_logger().info(message := f"learned the {request.task} {request.label}")
+        self.get_logger().info(message := f"learned the {request.task} {request.label}")
         return Teach.Result(success=True, message=message, task=request.task, warning=warning)
 
     def _on_list(self, _: Any, response: ListLabels.Response) -> ListLabels.Response:
@@ -181,3 +217,17 @@ def _tell(goal: Any, session: Session) -> None:
             hint=session.hint,
         )
     )
+
+
+def _guest_options(host: StageNode) -> dict[str, Any]:
+    shared = InputSettings, ModelSettings, SilenceSettings
+    for kind in shared:
+        host.read_settings(kind)
+    return {
+        "cli_args": ["--ros-args", "-r", "__node:=teacher"],  # even if the host is renamed
+        "parameter_overrides": [host.get_parameter(f.name) for one in shared for f in fields(one)],
+    }
+
+
+def main() -> int:
+    return run_node(TeacherNode)
