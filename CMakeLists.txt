@@ -14,6 +14,9 @@ file(GLOB messages RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
 rosidl_generate_interfaces(${PROJECT_NAME} ${messages} DEPENDENCIES ${interfaces})
 
 # The messages are a Python package of this name already, so our modules are installed into it.
+# Its __init__.py is generated empty, and ours takes that one's place before it is installed.
+configure_file(${PROJECT_NAME}/__init__.py
+  ${PROJECT_BINARY_DIR}/rosidl_generator_py/${PROJECT_NAME}/__init__.py COPYONLY)
 ament_get_python_install_dir(python_dir)
 file(GLOB entries CONFIGURE_DEPENDS ${PROJECT_NAME}/[a-z]*)
 foreach(entry ${entries})

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>depth_recognition</name>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <description>People, hands and gestures from a depth camera alone.</description>
   <maintainer email="maintainers@depth-recognition.example">depth_recognition maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -15,7 +15,7 @@ setup(
     license=MANIFEST.findtext("license"),
     python_requires=">=3.10",
     packages=find_packages(include=["depth_recognition*"]),
-    package_data={"depth_recognition.models": ["shipped/*.npz"]},
+    package_data={"depth_recognition": ["py.typed"], "depth_recognition.models": ["shipped/*.npz"]},
     install_requires=(HERE / "requirements.txt").read_text().splitlines(),
     entry_points={"console_scripts": ["depth-recognition = depth_recognition.cli.main:main"]},
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_recognition.identity.registry import GallerySettings, Registry
+from depth_recognition.identity.gallery.registry import GallerySettings, Registry
 from depth_recognition.identity.reidentifier import Reidentifier
 from depth_recognition.pipeline import Pipeline, Result
 from depth_recognition.recordings.recording import Moment
@@ -61,8 +61,10 @@ def one_household(seed: int, sensor: Sensor, gallery: Path, tally: Tally) -> Non
         list(play(story, pipeline, rng))
         print(f"  {enrolment.message}", flush=True)
     for day in range(1, VISITS + 1):
-        chances = np.repeat([0.7 / ENROLLED, 0.3 / STRANGERS], [ENROLLED, STRANGERS])
-        cast = rng.choice(len(chances), 1 + (day % 3 == 0), replace=False, p=chances).tolist()
+        probabilities = np.repeat([0.7 / ENROLLED, 0.3 / STRANGERS], [ENROLLED, STRANGERS])
+        cast = rng.choice(
+            len(probabilities), 1 + (day % 3 == 0), replace=False, p=probabilities
+        ).tolist()
         story = household.visit([household.dressed(first + who, day) for who in cast], sensor, rng)
         score_visit(play(story, pipeline, rng), cast, ids, tally)
     stage.registry.close()

@@ -8,22 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_recognition.identity.contents import Contents
 from depth_recognition.identity.evidence import Evidence, combined
-from depth_recognition.identity.identifier import (
-    Evaluation,
-    Example,
-    Identifier,
-    enrolled,
-    refined,
-)
+from depth_recognition.identity.gallery.contents import Contents, matcher_of
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher
 from depth_recognition.identity.model import IdentityModel
-from depth_recognition.identity.recorded import SightingReader
-from depth_recognition.identity.roster import matcher_of
 from depth_recognition.plots import plot_cmc
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.recordings.recording import Moment
+from depth_recognition.training.identification import (
+    Evaluation,
+    Example,
+    GalleryRanker,
+    enrolled,
+    refined,
+)
+from depth_recognition.training.probes import ProbeReader
 
 Take = tuple[str, list[Moment]]
 Probes = dict[str, list[Example]]
@@ -41,8 +40,8 @@ def read(some: Iterable[Take]) -> list[Example]:
 
 
 @cache
-def _reader() -> SightingReader:
-    return SightingReader(SHIPPED())
+def _reader() -> ProbeReader:
+    return ProbeReader(SHIPPED())
 
 
 def as_stream(moments: Sequence[Moment]) -> list[Moment]:
@@ -51,11 +50,11 @@ def as_stream(moments: Sequence[Moment]) -> list[Moment]:
 
 
 def rank_one(title: str, contents: Contents, probes: Probes) -> None:
-    known, figures = Identifier(contents), []
+    known, figures = GalleryRanker(contents), []
     for kind, examples in probes.items():
         result = Evaluation()
-        for label, _, sighting in examples:
-            result.add(known, label, sighting)
+        for label, _, probe in examples:
+            result.add(known, label, probe)
         CURVES[f"{title}, {kind}"] = result.summary()["cmc"]
         figures.append(f"{kind} {result.summary()['accuracy']:.1%} of {len(examples)}")
     print(f"{title}: rank-1 {', '.join(figures)}", flush=True)
@@ -72,8 +71,8 @@ def strangers(title: str, contents: Contents, probes: Probes, size: int) -> None
         matchers.append(matcher_of(Contents(contents.model, visits)))
     for kind, examples in probes.items():
         counts: dict[str, int] = defaultdict(int)
-        for label, _, sighting in examples:
-            evidence = sighting.evidence(contents.model)
+        for label, _, probe in examples:
+            evidence = probe.evidence(contents.model)
             for matcher in matchers if label in names else []:
                 who, confidence = matcher.best(evidence)
                 role = "known" if label in matcher.keys else "stranger"
@@ -153,7 +152,7 @@ def faces(data: Path, _: int) -> None:
     sets = face_sets(data)
     for (name, size), other in zip((("idfa", 6), ("rap3df", 10)), ("rap3df", "idfa"), strict=True):
         gallery, probes = sets[name]
-        found = np.mean([bool(one.sighting.looks) for one in probes["one frame"]])
+        found = np.mean([bool(one.probe.observations) for one in probes["one frame"]])
         print(f"{name}: a face in {found:.1%} of probe frames")
         background = refined(SHIPPED(), sets[other][0] + sets[other][1]["one frame"])
         for title, model in (("shipped", SHIPPED()), (f"{other} as background", background)):
@@ -214,12 +213,12 @@ def paired(data: Path, seed: int) -> None:
     def seen(examples: list[Example], label: str, one_only: bool = False) -> Evidence:
         own = [one for one in examples if one.label == label]
         own = [own[rng.integers(len(own))]] if one_only else own
-        return combined(one.sighting.evidence(model) for one in own)
+        return combined(one.probe.evidence(model) for one in own)
 
     people = {face: seen(face_gallery, face) | seen(walk_gallery, walker[face]) for face in faces}
     probes = [
-        (face, sighting.evidence(model) | seen(walk_probes["6 frames"], walker[face], True))
-        for face, _, sighting in face_probes["one frame"]
+        (face, probe.evidence(model) | seen(walk_probes["6 frames"], walker[face], True))
+        for face, _, probe in face_probes["one frame"]
     ]
     print(
         "artificial pairs, one face frame and 6 of a walk;", fusion_figures(model, people, probes)

@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.identity import fusion_figures
 from depth_recognition.identity.evidence import Evidence, Viewpoint
 from depth_recognition.identity.model import IdentityModel
-from depth_recognition.identity.recorded import SightingReader
 from depth_recognition.recordings.recording import Moment
+from depth_recognition.training.probes import ProbeReader
 from simulation import household
 from simulation.geometry import vec
 from simulation.scripts import Actor
@@ -22,7 +22,7 @@ PEOPLE, VISITS, FPS = range(30_000, 30_020), 4, 4.0
 
 def short_visits(model: IdentityModel, sensor: Sensor, rng: np.random.Generator) -> None:
     """A second each, 1 to 3 m away, in other clothes and hair than at the enrolment."""
-    reader = SightingReader(model)
+    reader = ProbeReader(model)
 
     def seen(story: Story) -> Evidence:
         moments = (Moment(shot.frame.stamp, shot.frame) for shot, _ in story.shots(FPS, rng))
@@ -48,7 +48,7 @@ def turned_faces(model: IdentityModel, sensor: Sensor, rng: np.random.Generator)
             actor = Actor(household.dressed(seed, 0), vec(0, 1.1, 0), rng, heading=heading)
             ((shot, _),) = islice(household.staged([actor], sensor, rng).shots(FPS, rng), 1)
             if face := model.faces.anywhere(shot.frame):
-                is_near = math.dist(face.placement.position, shot.joints[0, 0]) < 0.2
+                is_near = math.dist(face.transform.position, shot.joints[0, 0]) < 0.2
                 found += degrees == 180 or (
                     is_near and abs(Viewpoint.of_face(face).yaw - heading) < 0.35
                 )

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.gestures.poses.model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer
 from depth_recognition.training.evaluation import evaluate, splits
 from depth_recognition.training.examples import read_examples
-from depth_recognition.training.tasks import Example, Lesson, PoseTask
+from depth_recognition.training.tasks import Example, PoseTask, TrainingOptions
 
 MATCHING = {
     "b": "open_palm",
@@ -39,13 +39,13 @@ def shipped(examples: list[Example]) -> None:
         ("c, i, p, q, w", UNLIKE_ANY),
         ("the other 12", {letter for letter, _ in judged} - UNLIKE_ANY - set(MATCHING)),
     ):
-        taken = [verdict.accepted for letter, verdict in judged if letter in letters]
+        taken = [prediction.accepted for letter, prediction in judged if letter in letters]
         print(f"shipped poses, {len(taken)} frames of {name}: {np.mean(taken):.1%} accepted")
 
 
 def taught(examples: list[Example]) -> None:
     folds = splits({one.group for one in examples})
-    print("all letters taught:", evaluate(PoseTask(Lesson()), examples, folds).summary())
+    print("all letters taught:", evaluate(PoseTask(TrainingOptions()), examples, folds).summary())
 
 
 def untaught(examples: list[Example]) -> None:
@@ -55,15 +55,17 @@ def untaught(examples: list[Example]) -> None:
     for turn, block in enumerate(blocks):
         known = letters[turn % 2 :: 2]
         recognizer = GestureRecognizer(
-            PoseTask(Lesson()).train([e for e in examples if e.group != block and e.label in known])
+            PoseTask(TrainingOptions()).train(
+                [e for e in examples if e.group != block and e.label in known]
+            )
         )
         for one in examples:
             if one.group == block:
-                verdict = recognizer.judge(one.content)
+                prediction = recognizer.judge(one.content)
                 if one.label in known:
-                    named.append(verdict.accepted and verdict.label == one.label)
+                    named.append(prediction.accepted and prediction.label == one.label)
                 else:
-                    strangers.append(verdict.accepted)
+                    strangers.append(prediction.accepted)
     print(
         f"12 letters taught: {np.mean(named):.1%} right and accepted; {np.mean(strangers):.1%} of"
         " untaught frames accepted"
@@ -76,7 +78,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a folder that holds asl_letters")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     options = parser.parse_args()
-    examples = read_examples(PoseTask(Lesson()), options.data / "asl_letters")
+    examples = read_examples(PoseTask(TrainingOptions()), options.data / "asl_letters")
     for name in options.only:
         parts[name](examples)
 

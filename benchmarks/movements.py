@@ -10,7 +10,7 @@ import numpy as np
 from depth_recognition.recordings.recording import ReadSettings
 from depth_recognition.training.evaluation import Fold, evaluate, splits
 from depth_recognition.training.examples import read_examples
-from depth_recognition.training.tasks import TASKS, Example, Lesson, Task
+from depth_recognition.training.tasks import TASKS, Example, Task, TrainingOptions
 
 SETS = {"msr_gesture3d": "motion", "msr_action3d": "action", "utd_mhad": "action"}
 
@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("--one-teacher", action="store_true")
     options = parser.parse_args()
     for name in options.sets:
-        task, started = TASKS[SETS[name]](Lesson(options.method)), time.process_time()
+        task, started = TASKS[SETS[name]](TrainingOptions(options.method)), time.process_time()
         reading = ReadSettings(ignore_joints=options.ignore_joints)
         examples = read_examples(task, options.data / name, reading)
         read, folds = time.process_time(), protocol(name, examples)

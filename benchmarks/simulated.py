@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from depth_recognition.gestures.gesture import POINT
-from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.gestures.poses.model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer, GestureSettings
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
 from depth_recognition.pipeline import Pipeline
@@ -42,15 +42,15 @@ def reach(rng: np.random.Generator) -> None:
                     for h in segmenter.segment(shown.frame)
                     if np.linalg.norm(h.position - shown.palm) < 0.1
                 ]
-                verdict = recognizer.judge(hands[0] if hands else None)
+                prediction = recognizer.judge(hands[0] if hands else None)
                 if label == OTHER:
-                    tally["other"] += verdict.accepted
+                    tally["other"] += prediction.accepted
                 else:
                     tally[
                         "missed"
-                        if not verdict.accepted
+                        if not prediction.accepted
                         else "right"
-                        if verdict.label == label
+                        if prediction.label == label
                         else "misnamed"
                     ] += 1
             cells.append(

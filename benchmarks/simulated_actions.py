@@ -12,7 +12,7 @@ from depth_recognition.bodies.tracker import BodyTracker
 from depth_recognition.gestures.gesture import ACTION, Gesture
 from depth_recognition.gestures.movements.actions import ActionRecognizer
 from depth_recognition.gestures.movements.model import MovementModel
-from depth_recognition.recordings.marks import Mark
+from depth_recognition.recordings.annotations import Annotation
 from depth_recognition.training.streams import EventScores
 from simulation import stories
 from simulation.people import HELD_OUT_SEEDS, person
@@ -35,8 +35,8 @@ def routines(count: int, rng: np.random.Generator) -> None:
         distance = 1.0 + index % 4
         story = stories.actions(Sensor.random(rng), rng, distance)
         actor = story.actors[0]
-        marks = [Mark(one.start, one.end, one.label, "") for one in actor.performances]
-        scores["moving base"].add(marks, events_of(stories.driving(story), rng))
+        annotations = [Annotation(one.start, one.end, one.label, "") for one in actor.performances]
+        scores["moving base"].add(annotations, events_of(stories.driving(story), rng))
         events, manner = events_of(story, rng), actor.manner
         groups = {
             "still base": True,
@@ -47,7 +47,7 @@ def routines(count: int, rng: np.random.Generator) -> None:
             "still base, seated at first": actor.posture == "sitting",
         }
         for name in filter(groups.get, groups):
-            scores[name].add(marks, events)
+            scores[name].add(annotations, events)
     for name, score in sorted(scores.items()):
         summary = score.summary()
         print(

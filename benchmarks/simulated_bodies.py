@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.joints import NOBODY, SCORED, nearest
-from depth_recognition.bodies.masks import person_masks
+from depth_recognition.bodies.crops import person_masks
 from depth_recognition.bodies.tracker import BodyTracker
 from depth_recognition.sensing.floor import find_floor
 from depth_recognition.sensing.frames import COARSE_FOCAL
-from depth_recognition.sensing.holes import without_pinholes
-from depth_recognition.sensing.placement import UPRIGHT, Placement
+from depth_recognition.sensing.optics import without_pinholes
 from depth_recognition.sensing.skeleton import POSTURES, Skeleton
+from depth_recognition.sensing.transforms import UPRIGHT, RigidTransform
 from simulation import stories
 from simulation.motions import capture_files, captured
 from simulation.people import HELD_OUT_SEEDS
@@ -181,7 +181,8 @@ def switches(rng: np.random.Generator, captures: Sequence[Path]) -> None:
                 for name, tracker in trackers.items():
                     fixed = name == "fixed frame"
                     skeletons = tracker.track(
-                        shot.frame, Placement(camera.axes, camera.position) if fixed else UPRIGHT
+                        shot.frame,
+                        RigidTransform(camera.axes, camera.position) if fixed else UPRIGHT,
                     )
                     for who in in_sight:
                         match = nearest(skeletons, shot.joints[who])

@@ -16,18 +16,24 @@ from benchmarks.movements import protocol
 from depth_recognition.bodies.crops import Body, bodies_in
 from depth_recognition.gestures.gesture import ACTION, MOTION, Gesture
 from depth_recognition.gestures.movements.actions import ActionRecognizer
-from depth_recognition.gestures.movements.describing import BodyDescriber
-from depth_recognition.gestures.movements.methods import METHODS
-from depth_recognition.gestures.movements.pacing import RATE, STEP
+from depth_recognition.gestures.movements.body_descriptors import BodyDescriber
+from depth_recognition.gestures.movements.model import METHODS
 from depth_recognition.gestures.movements.spotting import TaughtSpotter
-from depth_recognition.gestures.movements.traces import Trace, change, lengths, smoothed
-from depth_recognition.recordings.marks import Mark
+from depth_recognition.gestures.movements.trajectories import (
+    RATE,
+    STEP,
+    Trajectory,
+    change,
+    lengths,
+    smoothed,
+)
+from depth_recognition.recordings.annotations import Annotation
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.training.evaluation import Fold
 from depth_recognition.training.examples import read_examples
 from depth_recognition.training.streams import EventScores
-from depth_recognition.training.tasks import ActionTask, Example, Lesson, MotionTask, Task
+from depth_recognition.training.tasks import ActionTask, Example, MotionTask, Task, TrainingOptions
 
 ROUNDS, IN_TIME = 5, 0.5
 
@@ -38,7 +44,7 @@ class Clip(NamedTuple):
     label: str
     group: str
     places: np.ndarray
-    looks: np.ndarray
+    observations: np.ndarray
     speeds: np.ndarray
 
 
@@ -47,50 +53,62 @@ def action_clips(folder: Path, group: str = "") -> Iterator[Clip]:
     for one in filter(lambda one: one.group.startswith(group), labelled_recordings(folder)):
         moments = open_recording(one.path)
         bodies = [body for m in moments for body in bodies_in(m.frame, m.skeletons or [])]
-        skeletons, looks = zip(*map(describer.describe, bodies), strict=True)
+        skeletons, observations = zip(*map(describer.describe, bodies), strict=True)
         joints = np.array([skeleton.joints for skeleton in skeletons])
         speeds = lengths(change(smoothed(joints, 1.5))).max(axis=1)
-        yield Clip(one.label, one.group, joints, np.vstack(looks), speeds)
+        yield Clip(one.label, one.group, joints, np.vstack(observations), speeds)
 
 
 def motion_clips(examples: Sequence[Example]) -> Iterator[Clip]:
     features = METHODS[MOTION]["default"].features()
-    for label, group, (trace,) in examples:
-        yield Clip(str(label), group, trace.geometry[:, None], trace.shape, features.effort(trace))
+    for label, group, (trajectory,) in examples:
+        yield Clip(
+            str(label),
+            group,
+            trajectory.geometry[:, None],
+            trajectory.shape,
+            features.effort(trajectory),
+        )
 
 
 def joined(
     clips: list[Clip], rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, list[Mark]]:
+) -> tuple[np.ndarray, np.ndarray, list[Annotation]]:
     """A mark runs from the first to the last frame above a quarter of the clip's top speed."""
-    places, looks, marks = [clips[0].places[:1]], [clips[0].looks[:1]], []
+    places, observations, annotations = [clips[0].places[:1]], [clips[0].observations[:1]], []
     for clip in clips:
         moved = clip.places + (places[-1][-1] - clip.places[0])[:4].mean(axis=0)
         count, calm = int(rng.uniform(1, 3) * RATE), np.argsort(clip.speeds)[:8]
         share = (1 - np.cos(np.linspace(0, np.pi, count))) / 2
         jitter = rng.choice(calm, count)
-        for rows, new in ((places, moved), (looks, clip.looks)):
+        for rows, new in ((places, moved), (observations, clip.observations)):
             drift = rows[-1][-1] + np.multiply.outer(share, new[0] - rows[-1][-1])
             rows += [drift + (new - smoothed(new, 1.5))[jitter], new]
         moving = np.flatnonzero(clip.speeds > clip.speeds.max() / 4)[[0, -1]]
         start, end = (sum(map(len, places[:-1])) + moving) * STEP
-        marks.append(Mark(start, end, clip.label, clip.group))
+        annotations.append(Annotation(start, end, clip.label, clip.group))
     rest = np.zeros(int(RATE), int) - 1
-    return np.vstack([*places, places[-1][rest]]), np.vstack([*looks, looks[-1][rest]]), marks
+    return (
+        np.vstack([*places, places[-1][rest]]),
+        np.vstack([*observations, observations[-1][rest]]),
+        annotations,
+    )
 
 
 def spotted(
-    task: Any, model: Any, places: np.ndarray, looks: np.ndarray
+    task: Any, model: Any, places: np.ndarray, observations: np.ndarray
 ) -> Iterator[tuple[float, Gesture]]:
     recognizer, spotter = ActionRecognizer(model), TaughtSpotter(model.taught, task.least)
-    for index, (points, look) in enumerate(zip(places, looks.astype(np.float32), strict=True)):
+    for index, (points, look) in enumerate(
+        zip(places, observations.astype(np.float32), strict=True)
+    ):
         stamp = index * STEP
         if task.name == ACTION:
             events = recognizer.update(
                 stamp, [Body(Skeleton(1, points, np.ones(20)))], {(0, model.taught.region): look}
             )
         else:
-            found = spotter.add(stamp, Trace(points.astype(np.float32), look[None]))
+            found = spotter.add(stamp, Trajectory(points.astype(np.float32), look[None]))
             events = [Gesture(*one[:4], points[0], "", 0, MOTION) for one in found]
         yield from ((stamp, event) for event in events)
 
@@ -107,12 +125,21 @@ def measure(task: Task, examples: list[Example], clips: list[Clip], folds: Seque
         model = task.train([e for e in examples if e.group in training and e.label not in untaught])
         for group in sorted(test):
             own = [clip for clip in clips if clip.group == group]
-            places, looks, marks = joined([own[i] for i in rng.permutation(len(own))], rng)
-            events = list(spotted(task, model, places, looks))
-            scores.add([mark for mark in marks if mark.label not in untaught], events)
-            for mark in (mark for mark in marks if mark.label in untaught):
+            places, observations, annotations = joined(
+                [own[i] for i in rng.permutation(len(own))], rng
+            )
+            events = list(spotted(task, model, places, observations))
+            scores.add(
+                [annotation for annotation in annotations if annotation.label not in untaught],
+                events,
+            )
+            for annotation in (
+                annotation for annotation in annotations if annotation.label in untaught
+            ):
                 untaught_clips += 1
-                untaught_events += any(mark.start < e.end and e.start < mark.end for _, e in events)
+                untaught_events += any(
+                    annotation.start < e.end and e.start < annotation.end for _, e in events
+                )
     summary = {key: value for key, value in scores.summary().items() if "labels" not in key}
     return summary | {
         "in_time": float(np.mean(np.array(scores.delays) <= IN_TIME)),
@@ -125,8 +152,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     for name, task in (
-        ("msr_action3d", ActionTask(Lesson())),
-        ("msr_gesture3d", MotionTask(Lesson())),
+        ("msr_action3d", ActionTask(TrainingOptions())),
+        ("msr_gesture3d", MotionTask(TrainingOptions())),
     ):
         examples = read_examples(task, data / name)
         clips = action_clips(data / name) if task.name == ACTION else motion_clips(examples)

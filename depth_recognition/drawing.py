@@ -12,11 +12,10 @@ import cv2
 import numpy as np
 
 from depth_recognition.errors import InputError
-from depth_recognition.gestures.verdict import Verdict
-from depth_recognition.recordings.archives import partial_beside
-from depth_recognition.recordings.outputs import VIDEO, check_output
+from depth_recognition.models.classifiers import Prediction
 from depth_recognition.sensing.frames import NO_RETURN, DepthFrame
 from depth_recognition.sensing.skeleton import BONES, Skeleton
+from depth_recognition.storage import VIDEO, check_output, partial_beside
 
 _LEAST_SIDE = 480
 _NEAREST_MM, _FARTHEST_MM = 400, 6000
@@ -55,7 +54,7 @@ def _greys() -> np.ndarray:
 def overlay(
     frame: DepthFrame,
     skeletons: Sequence[Skeleton],
-    hands: Sequence[tuple[np.ndarray, Verdict]],
+    hands: Sequence[tuple[np.ndarray, Prediction]],
     caption: str,
     names: Mapping[int, str],
 ) -> np.ndarray:

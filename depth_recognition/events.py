@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from depth_recognition.gestures.catalogue import check_labels
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE, Gesture
-from depth_recognition.gestures.model_set import check_labels
 from depth_recognition.gestures.movements.vocabulary import STOP
 from depth_recognition.sensing.stamps import STALL
 
@@ -59,7 +59,7 @@ class Arbiter:
         events = [one for one in events if self._passes(one, doubt) and not self._is_vetoed(one)]
         self.hear_hands(stamp, [one for one in events if one.task != ACTION])
         earlier = (names for at, names in reversed(self._names) if 0 < stamp - at <= STALL)
-        names = next(earlier, {}) if events else {}
+        names: dict[int, dict[str, Any]] = next(earlier, {}) if events else {}
         return [replace(one, **names.get(one.track_id, {})) for one in events]
 
     def hear_people(self, stamp: float, people: Iterable[Any]) -> None:

@@ -12,33 +12,37 @@ from typing import Any
 
 import numpy as np
 
-from depth_recognition.bodies.crops import bodies_in
-from depth_recognition.bodies.masks import person_masks
+from depth_recognition.bodies.crops import bodies_in, person_masks
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
+from depth_recognition.checking.doubts import Doubt
 from depth_recognition.checking.judge import InputJudge
 from depth_recognition.checking.people import Rereader
 from depth_recognition.drawing import overlay
 from depth_recognition.errors import InputError
 from depth_recognition.events import Arbiter, awaiting_motions
+from depth_recognition.gestures.catalogue import (
+    LabelSettings,
+    ModelSettings,
+    UserModels,
+    label_owners,
+    open_model,
+)
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE, TASKS, Gesture
-from depth_recognition.gestures.model_set import LabelSettings, ModelSettings, label_owners
-from depth_recognition.gestures.models import UserModels, open_model
 from depth_recognition.gestures.movements.actions import ActionRecognizer, ActionSettings
 from depth_recognition.gestures.movements.model import MovementModel
-from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.gestures.poses.model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer, GestureSettings
-from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
-from depth_recognition.identity.gallery import split_off_gallery
-from depth_recognition.identity.registry import GallerySettings, Registry
+from depth_recognition.identity.gallery.registry import GallerySettings, Registry
+from depth_recognition.identity.gallery.store import split_off_gallery
 from depth_recognition.identity.reidentifier import IdentityEvent, Presence, Reidentifier
+from depth_recognition.models.classifiers import Prediction
 from depth_recognition.recordings.recording import Moment
-from depth_recognition.sensing.doubts import Doubt
 from depth_recognition.sensing.encodings import to_millimetres
 from depth_recognition.sensing.floor import Floor
 from depth_recognition.sensing.frames import BLANK, DepthFrame, Intrinsics
-from depth_recognition.sensing.holes import without_pinholes
+from depth_recognition.sensing.optics import without_pinholes
 from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.sensing.stamps import Continuity
 
@@ -47,7 +51,7 @@ File = str | PathLike
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """All that was found at one moment. `poses` has a verdict for each hand.
+    """All that was found at one moment. `poses` has a prediction for each hand.
 
     With a `doubt` about the input, the only events are `stop`, `open_palm` and releases.
     A `closing` result repeats the last moment, with the events that the end of the stream caused.
@@ -57,7 +61,7 @@ class Result:
     frame: DepthFrame | None
     skeletons: list[Skeleton]
     hands: list[Hand]
-    poses: list[Verdict]
+    poses: list[Prediction]
     gestures: list[Gesture]
     actions: list[Gesture] = field(default_factory=list)
     identity_events: list[IdentityEvent] = field(default_factory=list)

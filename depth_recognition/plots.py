@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from depth_recognition.recordings.archives import written_atomically
-from depth_recognition.recordings.outputs import PICTURE, check_output
+from depth_recognition.storage import PICTURE, check_output, written_atomically
 
 _RANKS = 20
 

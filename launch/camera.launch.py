@@ -6,9 +6,8 @@ from launch import LaunchDescription
 
 from depth_recognition.nodes.launching.arguments import Arguments, describe, switch
 from depth_recognition.nodes.launching.drivers import driver
-from depth_recognition.nodes.launching.processes import Processes
-from depth_recognition.nodes.launching.transport import fast_dds_environment
-from depth_recognition.nodes.stages import PACKAGE
+from depth_recognition.nodes.launching.executables import PACKAGE
+from depth_recognition.nodes.launching.processes import Processes, fast_dds_environment
 from depth_recognition.sensing.cameras import CameraSettings
 
 

@@ -29,12 +29,12 @@ def write_bag(path: Path, shots: Iterable[tuple[Shot, Camera]]) -> None:
     with BagWriter(path) as bag:
         for shot, camera in shots:
             stamp = START + shot.frame.stamp
-            placement = message(
+            transform = message(
                 "geometry_msgs/Transform",
                 message("geometry_msgs/Vector3", *camera.position),
                 message("geometry_msgs/Quaternion", *Rotation.from_matrix(camera.axes).as_quat()),
             )
-            in_room = header_at(stamp, FIXED_FRAME), Recording.frame_id, placement
+            in_room = header_at(stamp, FIXED_FRAME), Recording.frame_id, transform
             messages = {
                 "/tf": message(
                     "tf2_msgs/TFMessage", [message("geometry_msgs/TransformStamped", *in_room)]

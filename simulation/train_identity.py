@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from depth_recognition.identity.evidence import BONES, FACE, SHAPE
-from depth_recognition.identity.face_traits import FaceTraits
+from depth_recognition.identity.face.embedding import FaceEmbedding
 from depth_recognition.identity.model import TASK, log_spans
 from depth_recognition.models.files import SHIPPED, ModelFile
 from simulation.people import TRAINING_SEEDS, person
@@ -25,7 +25,7 @@ _FACE_WANDER = 0.02
 _JOINT_NOISE, _JOINT_DRIFT = 0.02, 0.003  # metres, from frame to frame and from visit to visit
 
 
-def assembled(locator: np.ndarray, face: FaceTraits, measures: np.ndarray) -> ModelFile:
+def assembled(locator: np.ndarray, face: FaceEmbedding, measures: np.ndarray) -> ModelFile:
     shape, wander = body_model.fit(measures.reshape(len(measures), 2, portraits.FRAMES, -1))
     arrays = {"locator": locator, "mean_face": portraits.mean_face().heights} | _bone_lengths()
     for cue, parts in (

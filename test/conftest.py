@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import tempfile
+from dataclasses import replace
 
 import pytest
 from helpers import DEMO, SHARED, performances
@@ -43,7 +44,10 @@ def demo():
 
 @pytest.fixture(scope="session")
 def demo_results(demo):
-    return [result for result in Pipeline().run(demo) if not result.closing]
+    """One for each frame. The last has the closing events too."""
+    *results, last, end = Pipeline().run(demo)
+    events = ("gestures", "actions", "identity_events")
+    return [*results, replace(last, **{n: getattr(last, n) + getattr(end, n) for n in events})]
 
 
 @pytest.fixture(scope="session")

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from depth_recognition.recordings.archives import written_atomically
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
+from depth_recognition.storage import written_atomically
 
 _MARGIN = 6
 _FOCAL = 575.0  # a first Kinect's at 640x480; no set records its own

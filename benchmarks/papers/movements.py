@@ -10,15 +10,15 @@ from benchmarks.movements import protocol
 from benchmarks.papers.protocol import BOTH, SRC, Classifiers, Vectors, accuracies, grid_sweep
 from benchmarks.papers.results import Result, Sheet, Table
 from depth_recognition.gestures.gesture import ACTION, MOTION
-from depth_recognition.gestures.movements.methods import METHODS
-from depth_recognition.gestures.movements.partition import PartitionedH3DF
-from depth_recognition.gestures.movements.performers import hand_traces
-from depth_recognition.gestures.movements.traces import MovementFeatures
+from depth_recognition.gestures.movements.following import hand_trajectories
+from depth_recognition.gestures.movements.model import METHODS
+from depth_recognition.gestures.movements.trajectories import MovementFeatures
+from depth_recognition.gestures.paper.movements import PartitionedH3DF
 from depth_recognition.h3df.descriptor import H3DFSettings
 from depth_recognition.pipeline import Perception
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.training.examples import read_examples
-from depth_recognition.training.tasks import ActionTask, Example, Lesson
+from depth_recognition.training.tasks import ActionTask, Example, TrainingOptions
 
 HAND = METHODS[MOTION]["paper"].region
 PARTS = range(2, 9)
@@ -50,11 +50,13 @@ def motions(folder: Path) -> Iterator[Result]:
 
 
 def actions(folder: Path) -> Iterator[Result]:
-    clips = read_examples(ActionTask(Lesson("paper")), folder)
+    clips = read_examples(ActionTask(TrainingOptions("paper")), folder)
 
     def describe(training: set[str]) -> Vectors:
-        traces = [trace for one in clips if one.group in training for trace in one.content]
-        return _vectors(clips, METHODS[ACTION]["paper"].features().fit(traces))
+        trajectories = [
+            trajectory for one in clips if one.group in training for trajectory in one.content
+        ]
+        return _vectors(clips, METHODS[ACTION]["paper"].features().fit(trajectories))
 
     scores = accuracies(clips, protocol(folder.name, clips), describe, BOTH)
     title = f"H3DF table 4, {folder.name}: % right of the even subjects' clips"
@@ -85,7 +87,8 @@ def _accuracies(
 
 def _vectors(clips: Sequence[Example], features: MovementFeatures) -> Vectors:
     return [
-        [features.vectors(trace, [(0, len(trace))])[0] for trace in one.content] for one in clips
+        [features.vectors(trajectory, [(0, len(trajectory))])[0] for trajectory in one.content]
+        for one in clips
     ]
 
 
@@ -93,7 +96,7 @@ def _vectors(clips: Sequence[Example], features: MovementFeatures) -> Vectors:
 def _signs(folder: Path, settings: H3DFSettings) -> list[Example]:
     region = replace(HAND, settings=settings)
     return [
-        one._replace(content=hand_traces(one.content, region, PartitionedH3DF()))
+        one._replace(content=hand_trajectories(one.content, region, PartitionedH3DF()))
         for one in _hands(folder)
     ]
 

@@ -16,10 +16,10 @@ from depth_recognition.errors import InputError
 from depth_recognition.identity.evidence import Evidence
 from depth_recognition.identity.model import RECORDED, IdentityModel
 from depth_recognition.identity.paper import curves, method
-from depth_recognition.identity.paper.skeleton import cumulated_lengths
-from depth_recognition.identity.recorded import SightingReader
+from depth_recognition.identity.paper.method import cumulated_lengths
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.recordings.recording import Moment
+from depth_recognition.training.probes import ProbeReader
 
 Takes = list[tuple[str, list[Moment]]]
 Sample = tuple[str, Evidence]
@@ -125,8 +125,8 @@ def fusion(face_folder: Path, walk_folder: Path) -> Iterator[Result]:
 
 
 @cache
-def _reader() -> SightingReader:
-    return SightingReader(IdentityModel.shipped(), paper=True)
+def _reader() -> ProbeReader:
+    return ProbeReader(IdentityModel.shipped(), paper=True)
 
 
 def _face_trial(gallery: Takes, probes: Mapping[str, Takes]) -> Trial:

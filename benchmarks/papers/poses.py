@@ -9,12 +9,13 @@ import numpy as np
 
 from benchmarks.papers.protocol import BOTH, SRC, SVM, Classifiers, Vectors, accuracies, grid_sweep
 from benchmarks.papers.results import Result, Sheet, Table
-from depth_recognition.gestures.pose_methods import METHODS, Features, View
+from depth_recognition.gestures.poses.features import Features, View
+from depth_recognition.gestures.poses.model import METHODS
 from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
 from depth_recognition.hands.patches import PATCH
 from depth_recognition.training.evaluation import splits
 from depth_recognition.training.examples import read_examples
-from depth_recognition.training.tasks import Example, Lesson, PoseTask
+from depth_recognition.training.tasks import Example, PoseTask, TrainingOptions
 
 PAPER = METHODS["paper"].descriptor
 SIZES, SUPPORTS = (25, 50, 75, 100, 125, 150), (1, 3, 5, 7, 9)
@@ -117,7 +118,7 @@ def _accuracies(
 
 @cache
 def _hands(folder: Path) -> list[Example]:
-    return read_examples(PoseTask(Lesson()), folder)
+    return read_examples(PoseTask(TrainingOptions()), folder)
 
 
 def _thinned(hands: list[Example], most: int) -> list[Example]:

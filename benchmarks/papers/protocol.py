@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from depth_recognition.gestures.classifiers import Classifier, LinearSVM, SparseRepresentation
 from depth_recognition.h3df.descriptor import H3DFSettings
+from depth_recognition.models.classifiers import Classifier, LinearSVM, SparseRepresentation
 from depth_recognition.training.evaluation import Fold
 from depth_recognition.training.tasks import Example
 

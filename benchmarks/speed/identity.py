@@ -15,14 +15,14 @@ from benchmarks.speed.inputs import Inputs
 from depth_recognition.bodies.crops import Body, bodies_in
 from depth_recognition.bodies.tracker import BodyTracker
 from depth_recognition.identity.evidence import JOINTS, Evidence, from_source, gaussian
-from depth_recognition.identity.gallery import Gallery, Visit
-from depth_recognition.identity.identifier import Example, refined
+from depth_recognition.identity.gallery.registry import GallerySettings, Registry
+from depth_recognition.identity.gallery.store import Gallery, Visit
 from depth_recognition.identity.matching import Matcher
 from depth_recognition.identity.model import RECORDED, IdentityModel
-from depth_recognition.identity.recorded import SightingReader
-from depth_recognition.identity.registry import GallerySettings, Registry
 from depth_recognition.identity.reidentifier import IdentitySettings, Reidentifier
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
+from depth_recognition.training.identification import Example, refined
+from depth_recognition.training.probes import ProbeReader
 
 
 def timed(title: str, work: Callable[[Any], object], items: Sequence) -> None:
@@ -94,19 +94,19 @@ def measure(inputs: Inputs) -> None:
     bodies = [body for frame in frames for body in frame if model.face_of(body)]
 
     def embedded(face: Any) -> object:
-        return face and model.face_look(face)
+        return face and model.observe_face(face)
 
     timed("a face in a crop", lambda frame: embedded(model.faces.anywhere(frame)), crops)
     timed("a face in a scene", lambda m: embedded(model.faces.anywhere(m.frame)), scene)
     timed("a face at a head joint", lambda body: embedded(model.face_of(body)), bodies)
-    timed("a body", model.shape_looks, bodies)
+    timed("a body", model.observe_shape, bodies)
 
-    reader = SightingReader(model)
+    reader = ProbeReader(model)
     gallery_changes(model, reader.read(scene).evidence(model))
     walks = labelled_recordings(data / "kgbd_walks")[:100]
     background = [Example(one.label, "", reader.read(open_recording(one.path))) for one in walks]
     model, cue = refined(model, background), from_source(JOINTS, RECORDED)
-    probe = reader.read(scene).evidence(model) | background[0].sighting.evidence(model)
+    probe = reader.read(scene).evidence(model) | background[0].probe.evidence(model)
     assert cue in probe
     rng = np.random.default_rng(0)
     people = {

@@ -12,16 +12,16 @@ import cv2
 import numpy as np
 
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE
-from depth_recognition.gestures.user_labels import UserLabels
+from depth_recognition.gestures.taught_folder import TaughtFolder
 from depth_recognition.identity.evidence import gaussian
-from depth_recognition.identity.gallery import Gallery, Visit
+from depth_recognition.identity.gallery.store import Gallery, Visit
 from depth_recognition.identity.model import IdentityModel
-from depth_recognition.identity.recorded import SightingReader
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
 from depth_recognition.training.live.learner import retrain
-from depth_recognition.training.tasks import TASKS, Example, Lesson
+from depth_recognition.training.probes import ProbeReader
+from depth_recognition.training.tasks import TASKS, Example, TrainingOptions
 
 VGA, ENROLLED = (640, 480), "enrolled"
 _SCENES = {
@@ -78,9 +78,7 @@ class Inputs:
         """The person of the one-person scene, and others with random traits."""
         if not (path := self.folder / f"{people}.gallery").exists():
             model, rng = IdentityModel.shipped(), np.random.default_rng(0)
-            seen = (
-                SightingReader(model).read(open_recording(self.data / _SCENES[1])).evidence(model)
-            )
+            seen = ProbeReader(model).read(open_recording(self.data / _SCENES[1])).evidence(model)
             others = [
                 Visit(
                     str(n),
@@ -106,7 +104,7 @@ class Inputs:
                         kept / task / f"{task} {label}/{take}.npz",
                         [replace(resized(one, VGA), stamp=n / 15) for n, one in enumerate(shown)],
                     )
-        shutil.copytree(kept, UserLabels().folder, dirs_exist_ok=True)
+        shutil.copytree(kept, TaughtFolder().folder, dirs_exist_ok=True)
         retrain()
 
     def models(self, labels: int) -> dict[str, Path]:
@@ -114,7 +112,7 @@ class Inputs:
         paths = {task: self.folder / f"{labels}.{task}" for task in TASKS}
         for name, path in paths.items():
             if not path.exists():
-                task = TASKS[name](Lesson(extend=True))
+                task = TASKS[name](TrainingOptions(extend=True))
                 clips = self._clips(name)
                 examples = []
                 for label in range(labels):

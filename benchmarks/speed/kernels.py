@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks.speed.inputs import Inputs, frames_of
 from benchmarks.speed.numpy_h3df import numpy_h3df
-from depth_recognition.bodies.masks import person_masks
+from depth_recognition.bodies.crops import person_masks
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
-from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.gestures.poses.model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer
 from depth_recognition.h3df.descriptor import H3DF, H3DFSettings
 from depth_recognition.h3df.facets import filled
@@ -23,7 +23,7 @@ from depth_recognition.recordings.recording import ReadSettings
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.training.examples import read_examples
-from depth_recognition.training.tasks import Lesson, PoseTask
+from depth_recognition.training.tasks import PoseTask, TrainingOptions
 
 Job = tuple[Callable[[Any], object], Sequence]
 RATIOS = (
@@ -103,7 +103,9 @@ def tracker_job(frames: list[DepthFrame], people: int, settings: TrackerSettings
 
 def jobs(inputs: Inputs) -> dict[str, Job]:
     data = inputs.data
-    letters = read_examples(PoseTask(Lesson()), data / "asl_letters", ReadSettings(end=0.5))
+    letters = read_examples(
+        PoseTask(TrainingOptions()), data / "asl_letters", ReadSettings(end=0.5)
+    )
     jobs = descriptor_jobs(
         [one.content.patch for one in letters[::5] if one.content and one.content.patch is not None]
     )
@@ -113,7 +115,7 @@ def jobs(inputs: Inputs) -> dict[str, Job]:
         frames_of(data / "asl_letters/v/b1_1.npz"),
     )
     jobs["frame to shipped label"] = label_job(PoseModel.load(), shown)
-    jobs["frame to taught label"] = label_job(PoseTask(Lesson()).train(letters), shown)
+    jobs["frame to taught label"] = label_job(PoseTask(TrainingOptions()).train(letters), shown)
     default = TrackerSettings()
     jobs["tracker, 1"] = tracker_job(inputs.crowd(1), 1, default)
     jobs["tracker, 6"] = tracker_job(inputs.crowd(6), 6, default)

@@ -11,8 +11,8 @@ import numpy as np
 from benchmarks.speed import kernels
 from benchmarks.speed.inputs import ENROLLED, VGA, Inputs
 from benchmarks.speed.kernels import Job, at_30_hz
-from depth_recognition.gestures.models import open_model
-from depth_recognition.identity.registry import GallerySettings, Registry
+from depth_recognition.gestures.catalogue import open_model
+from depth_recognition.identity.gallery.registry import GallerySettings, Registry
 from depth_recognition.identity.reidentifier import Reidentifier
 from depth_recognition.pipeline import Pipeline
 from depth_recognition.recordings.recording import Moment

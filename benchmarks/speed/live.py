@@ -13,7 +13,7 @@ import depth_recognition.msg as msg
 from benchmarks.speed.inputs import VGA, Inputs
 from benchmarks.speed.rig import RATE, as_messages, in_new_process, launched
 from depth_recognition.action import Teach
-from depth_recognition.gestures.user_labels import UserLabels
+from depth_recognition.gestures.taught_folder import TaughtFolder
 
 _SECONDS = 20
 
@@ -76,11 +76,11 @@ def _teach(rig: Any, client: Any, task: str, shown: list, labels: list[str]) -> 
 
     accepted = client.send_goal_async(Teach.Goal(label=f"my {task}", task=task), note)
     send(shown[:1], accepted.done)
-    ended, old = accepted.result().get_result_async(), UserLabels().revision()
+    ended, old = accepted.result().get_result_async(), TaughtFolder().revision()
     installed: list[float] = []
 
     def interrupted(count: int) -> bool:
-        if not installed and UserLabels().revision() != old:
+        if not installed and TaughtFolder().revision() != old:
             installed.append(time.monotonic() - phases[-1][1])
         return ended.done() or len(phases) > count
 

@@ -15,16 +15,16 @@ from benchmarks.streams import action_clips, joined
 from depth_recognition.bodies.crops import Body, bodies_in
 from depth_recognition.gestures.gesture import ACTION
 from depth_recognition.gestures.movements.actions import ActionRecognizer
-from depth_recognition.gestures.movements.describing import BodyDescriber
+from depth_recognition.gestures.movements.body_descriptors import BodyDescriber
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.gestures.movements.motions import MotionSpotter
-from depth_recognition.gestures.movements.pacing import rows_at
+from depth_recognition.gestures.movements.trajectories import rows_at
 from depth_recognition.pipeline import Perception
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
 from depth_recognition.recordings.recording import ReadSettings
 from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.training.examples import read_examples
-from depth_recognition.training.tasks import ActionTask, Lesson, MotionTask
+from depth_recognition.training.tasks import ActionTask, MotionTask, TrainingOptions
 
 _FRAMES = 9000  # five minutes
 
@@ -52,7 +52,7 @@ def trained(task: Any, folder: Path) -> Any:
 
 def measure(inputs: Inputs) -> None:
     data = inputs.data
-    both = trained(ActionTask(Lesson(extend=True)), data / "msr_action3d")
+    both = trained(ActionTask(TrainingOptions(extend=True)), data / "msr_action3d")
     clips = list(action_clips(data / "msr_action3d", "s02"))[::3]
     streams = joined(clips, np.random.default_rng(0))[:2]
     places, looks = (rows_at(one, np.arange(0, len(one), 0.5)) for one in streams)
@@ -75,7 +75,7 @@ def measure(inputs: Inputs) -> None:
         moments = open_recording(data / "utd_mhad/wave/s01_1.npz", ReadSettings(ignore_joints=ours))
         frames = [(bodies_in(m.frame, perception.skeletons(m)),) for m in moments]
         timed(f"describing a body, {source}", describe, frames)
-    signs, hands = trained(MotionTask(Lesson()), data / "msr_gesture3d").taught, []
+    signs, hands = trained(MotionTask(TrainingOptions()), data / "msr_gesture3d").taught, []
     for one in [one for one in labelled_recordings(data / "msr_gesture3d") if one.group == "s02"][
         ::3
     ]:

@@ -25,10 +25,10 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 import depth_recognition.msg as msg
-from depth_recognition.nodes.launching.transport import fast_dds_environment
+from depth_recognition.nodes.launching.executables import USUAL
+from depth_recognition.nodes.launching.processes import fast_dds_environment
 from depth_recognition.nodes.messages.basics import time_message
 from depth_recognition.nodes.messages.images import image_message, info_message
-from depth_recognition.nodes.stages import USUAL
 from depth_recognition.recordings.bag_writer import depth_messages
 from depth_recognition.sensing.cameras import PRESETS
 from depth_recognition.sensing.frames import DepthFrame

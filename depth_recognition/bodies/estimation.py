@@ -20,9 +20,9 @@ from depth_recognition.bodies.snapping import snap_hands
 from depth_recognition.models.files import shipped_network
 from depth_recognition.models.network import Network, sigmoid, softmax
 from depth_recognition.sensing.frames import BLANK, DepthFrame
-from depth_recognition.sensing.placement import UPRIGHT, roll_of, rolled
 from depth_recognition.sensing.sampling import from_window
 from depth_recognition.sensing.skeleton import EXAMPLE, Silhouette, Skeleton
+from depth_recognition.sensing.transforms import UPRIGHT, roll_of, rolled
 
 _LEAST_LOGIT = -1.0
 _SURE = 0.5

@@ -8,9 +8,9 @@ import numpy as np
 from depth_recognition.kernels import kernel
 from depth_recognition.models.network import Network, sigmoid
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
-from depth_recognition.sensing.placement import roll_of
 from depth_recognition.sensing.sampling import CHANNELS, Window, surface_channels
 from depth_recognition.sensing.skeleton import JOINT
+from depth_recognition.sensing.transforms import roll_of
 
 BODY_WINDOW = Window(width=2.4, size=96)
 BODY_REACH = 1.0  # metres before and behind the window's centre

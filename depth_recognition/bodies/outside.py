@@ -9,9 +9,9 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
-from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.skeleton import JOINT, MIRRORED_JOINTS, SIDES, Skeleton
 from depth_recognition.sensing.stamps import header_seconds
+from depth_recognition.sensing.transforms import xyz
 
 
 def _order(trunk: dict[str, int], **limbs: tuple[int, int]) -> dict[str, int]:

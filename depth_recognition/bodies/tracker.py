@@ -13,13 +13,12 @@ from scipy.optimize import linear_sum_assignment
 
 from depth_recognition.bodies.estimation import BodyEstimator, Estimate
 from depth_recognition.bodies.inputs import Trunk, onto_surface
-from depth_recognition.bodies.tracks import TRUNK, Track
-from depth_recognition.bodies.velocity import Velocities
+from depth_recognition.bodies.tracks import TRUNK, Track, Velocities
 from depth_recognition.sensing.floor import Floor, FloorFinder, find_floor
 from depth_recognition.sensing.frames import BLANK, DepthFrame
-from depth_recognition.sensing.placement import UPRIGHT, Placement, rolled
 from depth_recognition.sensing.skeleton import EXAMPLE, NO_TRACK, POSTURES, Skeleton
-from depth_recognition.sensing.stamps import SearchPace
+from depth_recognition.sensing.stamps import SearchSchedule
+from depth_recognition.sensing.transforms import UPRIGHT, RigidTransform, rolled
 from depth_recognition.settings import Settings, setting
 
 _GATE, _GATE_GROWTH, _WIDEST_GATE = 0.4, 1.2, 1.3  # metres, per second unseen, at most
@@ -59,7 +58,7 @@ class BodyTracker:
     def reset(self) -> None:
         """Forget everyone. Track ids are never used twice."""
         self._tracks: list[Track] = []
-        self._stamp, self._pace = -math.inf, SearchPace()
+        self._stamp, self._schedule = -math.inf, SearchSchedule()
         self._floors, self._velocities = FloorFinder(), Velocities()
         self.floor: Floor | None = None
 
@@ -71,7 +70,7 @@ class BodyTracker:
         estimate = Estimate(EXAMPLE.joints, EXAMPLE.confidence, 1.0, np.ones(len(POSTURES)))
         Track(estimate, np.ones(3), 0.0).update(estimate, np.ones(3), 1.0)
 
-    def track(self, frame: DepthFrame, camera: Placement | None = None) -> list[Skeleton]:
+    def track(self, frame: DepthFrame, camera: RigidTransform | None = None) -> list[Skeleton]:
         """The people in view. `camera` places the optical frame in a fixed one with z up."""
         located, camera = camera, camera or rolled(frame.roll)
         if frame.stamp < self._stamp:
@@ -79,7 +78,7 @@ class BodyTracker:
         stamp = self._stamp = frame.stamp
         people = [track for track in self._tracks if track.id != NO_TRACK]
         hidden = not all(one.visible for one in people)
-        searching = self._pace.is_due(stamp, empty=not self._tracks, urgent=hidden)
+        searching = self._schedule.is_due(stamp, empty=not self._tracks, urgent=hidden)
         if searching or people:
             self._update(frame.coarse, camera, searching)
         if searching:
@@ -94,15 +93,15 @@ class BodyTracker:
         stamp: float,
         frame: DepthFrame | None,
         skeletons: list[Skeleton],
-        camera: Placement | None = None,
+        camera: RigidTransform | None = None,
     ) -> list[Skeleton]:
         """In place of `track`: another tracker's skeletons, with velocities and the floor."""
-        if frame and self._pace.is_due(stamp, empty=not skeletons):
+        if frame and self._schedule.is_due(stamp, empty=not skeletons):
             self._floors.look(frame.coarse, camera)
         self.floor = self._floors.floor(camera)
         return self._velocities.added_to(skeletons, stamp, camera or UPRIGHT)
 
-    def _update(self, coarse: DepthFrame, camera: Placement, searching: bool) -> None:
+    def _update(self, coarse: DepthFrame, camera: RigidTransform, searching: bool) -> None:
         stamp = self._stamp
         self._tracks = [t for t in self._tracks if t.visible or self._may_return(t, coarse, camera)]
         trunks, resting = self._plan(coarse, camera, searching)
@@ -115,18 +114,18 @@ class BodyTracker:
         for index, measurement in enumerate(measured):
             self._absorb(owners.get(index), measurement)
 
-    def _may_return(self, track: Track, coarse: DepthFrame, camera: Placement) -> bool:
+    def _may_return(self, track: Track, coarse: DepthFrame, camera: RigidTransform) -> bool:
         """Someone who walked out of the picture may not: their id would go to the next to enter."""
         if track.id == NO_TRACK or self._stamp - track.stamp > self.settings.memory:
             return False
-        course = camera.inward(
+        course = camera.apply_inverse(
             track.joints[TRUNK] + track.drift(min(self._stamp, track.stamp + _COURSE))
         )
         pixels = coarse.intrinsics.project(course[course[:, 2] > 0.3])
         return bool(((pixels >= 0) & (pixels < coarse.depth.shape[::-1])).all(axis=1).any())
 
     def _plan(
-        self, coarse: DepthFrame, camera: Placement, searching: bool
+        self, coarse: DepthFrame, camera: RigidTransform, searching: bool
     ) -> tuple[list[Trunk], list[Track]]:
         """Where to measure, and the tracks that sit this frame out."""
         stamp, settings = self._stamp, self.settings
@@ -135,7 +134,7 @@ class BodyTracker:
             resting = self._resting(people)
             return self._expected(coarse, camera, [t for t in people if t not in resting]), resting
         found = self._estimator.find_trunks(coarse, camera.down)
-        places = camera.outward(np.reshape([trunk.centre for trunk in found], (-1, 3)))
+        places = camera.apply(np.reshape([trunk.centre for trunk in found], (-1, 3)))
         distances = [track.distances(places, stamp) for track in self._tracks]
         owners = self._assign(self._tracks, np.reshape(distances, (len(self._tracks), len(found))))
         resting = self._resting(owners.values())
@@ -152,13 +151,15 @@ class BodyTracker:
         queue = sorted(tracks, key=lambda track: track.stamp)[self.settings.measured_per_frame :]
         return [t for t in queue if t.visible and self._stamp - t.stamp <= _LONGEST_REST]
 
-    def _expected(self, coarse: DepthFrame, camera: Placement, tracks: list[Track]) -> list[Trunk]:
+    def _expected(
+        self, coarse: DepthFrame, camera: RigidTransform, tracks: list[Track]
+    ) -> list[Trunk]:
         """The joints network bridges the frames in which the detector misses someone, or rests."""
-        places = [camera.inward(track.centre + track.drift(self._stamp)) for track in tracks]
+        places = [camera.apply_inverse(track.centre + track.drift(self._stamp)) for track in tracks]
         return [Trunk(onto_surface(coarse, place), 0.0) for place in places if place[2] > 0.3]
 
     def _measure(
-        self, coarse: DepthFrame, camera: Placement, trunks: list[Trunk], resting: list[Track]
+        self, coarse: DepthFrame, camera: RigidTransform, trunks: list[Trunk], resting: list[Track]
     ) -> list[_Measurement]:
         """Each person once, in the fixed frame."""
         estimates = self._estimator.estimate(
@@ -173,8 +174,8 @@ class BodyTracker:
         for estimate, centre, sureness in sorted(measured, key=lambda one: -one.sureness):
             if not _is_among(estimate.joints[TRUNK], taken):
                 taken.append(estimate.joints[TRUNK])
-                placed = estimate._replace(joints=camera.outward(estimate.joints))
-                kept.append(_Measurement(placed, camera.outward(centre), sureness))
+                placed = estimate._replace(joints=camera.apply(estimate.joints))
+                kept.append(_Measurement(placed, camera.apply(centre), sureness))
         return kept
 
     def _assign(self, tracks: list[Track], distances: np.ndarray) -> dict[int, Track]:

@@ -1,15 +1,18 @@
-"""One person followed over time, in whichever frame of reference is steadiest."""
+"""People followed over time: their smoothed joints, and their velocity."""
 
 from __future__ import annotations
 
 import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from depth_recognition.bodies.estimation import Estimate
 from depth_recognition.kernels import kernel
-from depth_recognition.sensing.placement import Placement
 from depth_recognition.sensing.skeleton import NO_TRACK, POSTURES, Skeleton
+from depth_recognition.sensing.transforms import UPRIGHT, RigidTransform
 
 _TRUNK_JOINTS = 4  # head, neck, spine and pelvis
 TRUNK = slice(0, _TRUNK_JOINTS)
@@ -17,6 +20,7 @@ _ALONG_TRUNK = np.vstack([np.eye(4), [0, 0.5, 0.5, 0]])  # those joints, and the
 _RESTING_CUTOFF, _CUTOFF_PER_SPEED, _SPEED_CUTOFF = 1.5, 8.0, 3.0  # Hz, Hz per m/s, Hz
 _WALK_CUTOFF, _POSTURE_CUTOFF = 0.9, 1.0
 _FASTEST_WALK = 2.0
+_WINDOW, _SHORTEST = 0.45, 0.09  # seconds of a path that give its slope
 
 
 class Track:
@@ -35,9 +39,12 @@ class Track:
         """How far the person has probably moved since they were last measured."""
         return self.velocity * (stamp - self.stamp)
 
-    def skeleton(self, stamp: float, camera: Placement) -> Skeleton:
+    def skeleton(self, stamp: float, camera: RigidTransform) -> Skeleton:
         drift, posture = self.drift(stamp), POSTURES[self.postures.argmax()]
-        joints, centre = camera.inward(self.joints + drift), camera.inward(self.centre + drift)
+        joints, centre = (
+            camera.apply_inverse(self.joints + drift),
+            camera.apply_inverse(self.centre + drift),
+        )
         silhouette = self._silhouette and self._silhouette._replace(centre=centre)
         return Skeleton(self.id, joints, self.confidence, posture, silhouette=silhouette)
 
@@ -105,3 +112,33 @@ def _smooth(
         pace = min(max(trunk_step[axis] / elapsed, -_FASTEST_WALK), _FASTEST_WALK)
         walk[axis] += trust**2 * _share(_WALK_CUTOFF, elapsed) * (pace - walk[axis])
     return moved
+
+
+class Velocities:
+    """The slope of each trunk's recent path. It is zero until there is a path."""
+
+    def __init__(self) -> None:
+        self._paths: dict[int, deque[tuple[float, ...]]] = {}
+
+    def added_to(
+        self, skeletons: Sequence[Skeleton], stamp: float, camera: RigidTransform = UPRIGHT
+    ) -> list[Skeleton]:
+        """`camera` places the optical frame in the one that the velocities are relative to."""
+        self._paths = {one.track_id: self._paths.get(one.track_id, deque()) for one in skeletons}
+        return [replace(one, velocity=self._velocity(one, stamp, camera)) for one in skeletons]
+
+    def _velocity(self, skeleton: Skeleton, stamp: float, camera: RigidTransform) -> np.ndarray:
+        path, trunk = self._paths[skeleton.track_id], skeleton.trunk
+        if not trunk[2] or (path and stamp < path[-1][0]):
+            path.clear()
+        if trunk[2]:
+            path.append((stamp, *camera.apply(trunk).tolist()))
+        # A slow camera keeps two frames, however far apart they are.
+        while len(path) > 2 and stamp - path[0][0] > _WINDOW:
+            path.popleft()
+        if not path or stamp - path[0][0] < _SHORTEST:
+            return np.zeros(3)
+        rows = np.array(path)
+        rows -= rows.sum(axis=0) / len(rows)
+        moments = rows[:, 0] @ rows
+        return moments[1:] / moments[0] @ camera.rotation

@@ -6,8 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from depth_recognition.checking.pixels import is_crop, judge_depths, judge_intrinsics
-from depth_recognition.sensing.doubts import STAMPS, Doubt
+from depth_recognition.checking.doubts import STAMPS, Doubt, is_crop, judge_depths, judge_intrinsics
 from depth_recognition.sensing.frames import DepthFrame
 from depth_recognition.sensing.skeleton import Skeleton
 from depth_recognition.sensing.stamps import Continuity

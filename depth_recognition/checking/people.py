@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
-from depth_recognition.sensing.doubts import DEPTH_UNIT, GIVE_UNIT, ROLL, Doubt
+from depth_recognition.checking.doubts import DEPTH_UNIT, GIVE_UNIT, ROLL, Doubt
 from depth_recognition.sensing.encodings import to_millimetres
 from depth_recognition.sensing.floor import Floor
 from depth_recognition.sensing.frames import MILLIMETRE, NO_RETURN, DepthFrame

@@ -6,19 +6,17 @@ from pathlib import Path
 from depth_recognition import plots
 from depth_recognition.cli.terminal import progress, reading, say, warn
 from depth_recognition.errors import InputError
-from depth_recognition.identity import identifier
-from depth_recognition.identity.contents import Contents
+from depth_recognition.identity.body.joint_fitting import LEAST_PEOPLE
 from depth_recognition.identity.evidence import BONES, PAPER, is_paper, kind_of
-from depth_recognition.identity.gallery import Gallery
-from depth_recognition.identity.identifier import Example, Identifier
-from depth_recognition.identity.joint_fitting import LEAST_PEOPLE
+from depth_recognition.identity.gallery.contents import Contents, check_newcomers
+from depth_recognition.identity.gallery.store import Gallery
 from depth_recognition.identity.model import TASK, IdentityModel
-from depth_recognition.identity.recorded import SightingReader
-from depth_recognition.identity.roster import check_newcomers
 from depth_recognition.recordings.opening import labelled_recordings, open_recording
-from depth_recognition.recordings.outputs import PICTURE, check_output
+from depth_recognition.storage import PICTURE, check_output, checked_name
+from depth_recognition.training import identification
 from depth_recognition.training.evaluation import splits
-from depth_recognition.user_data import checked_name
+from depth_recognition.training.identification import Example, GalleryRanker
+from depth_recognition.training.probes import ProbeReader
 
 
 def train(options: Namespace) -> None:
@@ -28,7 +26,7 @@ def train(options: Namespace) -> None:
     if before.visits and is_paper(v.evidence for v in before.visits) != _by_paper(options):
         raise InputError(f"{gallery.path} uses another --method; give that one, or a new file")
     model, examples = _prepare(before.model, options, list(before.by_name()))
-    contents = identifier.enrolled(model, examples)
+    contents = identification.enrolled(model, examples)
     if unseen := {one.label for one in examples} - set(contents.by_name()):
         raise InputError(
             f"no face or body was found for {', '.join(sorted(unseen))}; "
@@ -36,7 +34,7 @@ def train(options: Namespace) -> None:
         )
     check_newcomers(Contents(model, before.visits), contents.visits)
     gallery.add(model, contents.visits)
-    if crowded := sorted({one.label for one in examples if one.sighting.others}):
+    if crowded := sorted({one.label for one in examples if one.probe.others}):
         warn(f"recordings of {', '.join(crowded)} show several people; the nearest was enrolled")
     if all(kind_of(cue) == BONES for visit in contents.visits for cue in visit.evidence):
         warn(
@@ -54,14 +52,14 @@ def train(options: Namespace) -> None:
 def predict(options: Namespace) -> None:
     recordings = [open_recording(path, reading(options)) for path in options.recordings]
     known = _identifier(options.model)
-    reader = SightingReader(known.model, known.paper, options.skeleton_source)
+    reader = ProbeReader(known.model, known.paper, options.skeleton_source)
     for file, recording in progress(
         list(zip(options.recordings, recordings, strict=True)), "recordings"
     ):
-        label, confidence, accepted = verdict = known.predict(reader.read(recording))
+        label, confidence, accepted = prediction = known.predict(reader.read(recording))
         answer = f"{label} {confidence:.2f}" + ("" if accepted else " (unknown)")
         text = "nobody to compare" if label is None else answer
-        say(options, {"file": file} | verdict._asdict(), f"{file}: {text}")
+        say(options, {"file": file} | prediction._asdict(), f"{file}: {text}")
 
 
 def evaluate(options: Namespace) -> None:
@@ -71,15 +69,15 @@ def evaluate(options: Namespace) -> None:
     if options.model:
         if options.model[1:]:
             raise InputError("identity is tested on one gallery; give --model once")
-        known, result = _identifier(options.model[0]), identifier.Evaluation()
+        known, result = _identifier(options.model[0]), identification.Evaluation()
         options.method = PAPER if known.paper else "default"
         tested = splits(groups | {""}, [], options.test_groups or list(groups))[0][1]
-        for label, group, sighting in _prepare(known.model, options, [])[1]:
+        for label, group, probe in _prepare(known.model, options, [])[1]:
             if group in tested:
-                result.add(known, label, sighting)
+                result.add(known, label, probe)
     else:
         folds = splits(groups, options.train_groups, options.test_groups)
-        result = identifier.evaluate(*_prepare(IdentityModel.shipped(), options, []), folds)
+        result = identification.evaluate(*_prepare(IdentityModel.shipped(), options, []), folds)
     summary = result.summary()
     curve = ", ".join(f"{rank}: {share:.1%}" for rank, share in enumerate(summary["cmc"][:10], 1))
     text = (
@@ -95,9 +93,9 @@ def evaluate(options: Namespace) -> None:
         raise InputError(f"accuracy is {accuracy:.3f}, under the required {options.fail_under}")
 
 
-def _identifier(model: str) -> Identifier:
+def _identifier(model: str) -> GalleryRanker:
     own = model == TASK and not Path(TASK).is_file()
-    return Identifier(Gallery("" if own else model).required().read())
+    return GalleryRanker(Gallery("" if own else model).required().read())
 
 
 def _by_paper(options: Namespace) -> bool:
@@ -120,7 +118,7 @@ def _prepare(
     names = [[checked_name(one.label) for one in folder] for folder in folders]
     read = []
     for folder, labels, paper in zip(folders, names, (_by_paper(options), False), strict=False):
-        reader = SightingReader(model, paper, options.skeleton_source)
+        reader = ProbeReader(model, paper, options.skeleton_source)
         read.append(
             [
                 Example(label, one.group, reader.read(open_recording(one.path, reading(options))))
@@ -128,5 +126,5 @@ def _prepare(
             ]
         )
     if options.background:
-        model = identifier.refined(model, read[1], {*names[0], *enrolled})
+        model = identification.refined(model, read[1], {*names[0], *enrolled})
     return model, read[0]

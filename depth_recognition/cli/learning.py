@@ -6,27 +6,26 @@ from pathlib import Path
 import numpy as np
 
 from depth_recognition import plots
-from depth_recognition.cli.pipelines import pipeline_for
+from depth_recognition.cli.recordings import pipeline_for
 from depth_recognition.cli.reports import confusion_table, event_table
 from depth_recognition.cli.terminal import progress, reading, say, warn
 from depth_recognition.errors import InputError
+from depth_recognition.gestures.catalogue import ModelSettings, open_model
 from depth_recognition.gestures.gesture import ACTION, POSE
-from depth_recognition.gestures.model_set import ModelSettings
-from depth_recognition.gestures.models import open_model
 from depth_recognition.gestures.movements.vocabulary import STOP
 from depth_recognition.gestures.recognizer import GestureSettings
-from depth_recognition.identity.gallery import is_gallery
-from depth_recognition.recordings.marks import Marked, marked_recordings
+from depth_recognition.identity.gallery.store import is_gallery
+from depth_recognition.recordings.annotations import AnnotatedRecording, annotated_recordings
 from depth_recognition.recordings.opening import labelled_recordings
-from depth_recognition.recordings.outputs import PICTURE, check_output, model_kind
+from depth_recognition.storage import PICTURE, check_output, model_kind
 from depth_recognition.training import evaluation, streams
 from depth_recognition.training.examples import opened_for, read_examples
-from depth_recognition.training.tasks import TASKS, Lesson, Model, Task, load_model
+from depth_recognition.training.tasks import TASKS, Model, Task, TrainingOptions, load_model
 
 
 def train(options: Namespace) -> None:
     check_output(options.output, model_kind(options.task))
-    task = TASKS[options.task](_lesson(options))
+    task = TASKS[options.task](_training_options(options))
     examples = read_examples(task, options.data, reading(options), progress, options.labels)
     model = task.train(examples, progress)
     model.save(options.output)
@@ -52,17 +51,17 @@ def train(options: Namespace) -> None:
 def predict(options: Namespace) -> None:
     name, model = _model(options.model)
     recordings = [opened_for(name, path, reading(options)) for path in options.recordings]
-    task = TASKS[name](Lesson(), model)
+    task = TASKS[name](TrainingOptions(), model)
     for file, recording in progress([*zip(options.recordings, recordings, strict=True)], "reading"):
-        for frame, verdict in enumerate(task.judge(model, task.contents(recording))):
-            label, confidence, accepted = verdict
+        for frame, prediction in enumerate(task.judge(model, task.contents(recording))):
+            label, confidence, accepted = prediction
             answer = f"{label} {confidence:.2f}" + ("" if accepted else " (unknown)")
             if label is None:
                 answer = "no person" if name == ACTION else "no hand"
             place = {"file": file, "frame": frame} if name == POSE else {"file": file}
             say(
                 options,
-                place | verdict._asdict(),
+                place | prediction._asdict(),
                 f"{' '.join(map(str, place.values()))}: {answer}",
             )
 
@@ -70,8 +69,8 @@ def predict(options: Namespace) -> None:
 def evaluate(options: Namespace) -> None:
     if options.output:
         check_output(options.output, PICTURE)
-    if marked := marked_recordings(options.data):
-        score, measure = _evaluate_events(options, marked), "F1"
+    if annotated := annotated_recordings(options.data):
+        score, measure = _evaluate_events(options, annotated), "F1"
     elif options.model[1:]:
         raise InputError("short recordings test one model at a time; give --model once")
     else:
@@ -81,7 +80,7 @@ def evaluate(options: Namespace) -> None:
 
 
 def _evaluate_examples(options: Namespace, model: Model | None) -> float:
-    task = TASKS[options.task](_lesson(options), model)
+    task = TASKS[options.task](_training_options(options), model)
     folds = _folds(options, task, {one.group for one in labelled_recordings(options.data)})
     examples = read_examples(task, options.data, reading(options), progress, options.labels)
     result = evaluation.evaluate(task, examples, folds, progress)
@@ -111,18 +110,18 @@ def _tested_model(options: Namespace) -> Model | None:
     return models.get(options.task)
 
 
-def _evaluate_events(options: Namespace, sheets: list[Marked]) -> float:
+def _evaluate_events(options: Namespace, sheets: list[AnnotatedRecording]) -> float:
     """With a model, the pipeline is the one that `run` runs. Otherwise each fold trains its own."""
     name, pipeline = options.task, pipeline_for(options, [])
-    marked = streams.marks_to_score(name, sheets, pipeline.label_tasks, options.labels)
-    people, model = streams.people_in(marked), _tested_model(options)
+    annotated = streams.annotations_to_score(name, sheets, pipeline.label_tasks, options.labels)
+    people, model = streams.people_in(annotated), _tested_model(options)
     if not model and len(people) == 1 and name in pipeline.label_tasks.values():
         warn("with one person there is nobody to train on, so what `run` uses is tested")
         model = open_model(name)
-    task = TASKS[name](_lesson(options), model)
+    task = TASKS[name](_training_options(options), model)
     scores = streams.evaluate_events(
         task,
-        marked,
+        annotated,
         _folds(options, task, people),
         reading(options),
         progress,
@@ -163,5 +162,5 @@ def _model(name: str) -> tuple[str, Model]:
     return task, load_model(task, name)
 
 
-def _lesson(options: Namespace) -> Lesson:
-    return Lesson(options.method, options.extend, options.either_hand)
+def _training_options(options: Namespace) -> TrainingOptions:
+    return TrainingOptions(options.method, options.extend, options.either_hand)

@@ -195,14 +195,14 @@ def build_parser() -> argparse.ArgumentParser:
 def _module(options: argparse.Namespace) -> str:
     """The one that carries out this command."""
     if options.command == "predict":
-        from depth_recognition.identity.gallery import is_gallery
+        from depth_recognition.identity.gallery.store import is_gallery
 
         named = options.model == "identity" and not Path(options.model).is_file()
         return "identity" if named or is_gallery(options.model) else "learning"
     if options.command in ("people", "teach"):
         return options.command
     if "task" not in options:
-        return "commands"
+        return "recordings"
     if options.background and options.task != "identity":
         raise InputError(f"--background is for identity; leave it out for {options.task}")
     return "identity" if options.task == "identity" else "learning"

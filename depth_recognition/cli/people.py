@@ -6,9 +6,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from depth_recognition.cli.running import client
+from depth_recognition.cli.terminal import client
 from depth_recognition.errors import InputError
-from depth_recognition.user_data import checked_name
+from depth_recognition.storage import checked_name
 
 _VERBS = {
     "list": ("show who is enrolled", []),
@@ -44,8 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def people(options: Namespace) -> None:
     from depth_recognition.cli.terminal import say
-    from depth_recognition.identity.contents import WEAK
-    from depth_recognition.identity.gallery import Gallery
+    from depth_recognition.identity.gallery.contents import WEAK
+    from depth_recognition.identity.gallery.store import Gallery
 
     verb = "enrol" if options.verb == "enroll" else options.verb or "list"
     remote = verb == "enrol" or options.namespace
@@ -104,7 +104,7 @@ class _Remote:
         self.client = client(namespace, "reidentification", otherwise)
 
     def entries(self) -> list[Any]:
-        from depth_recognition.identity.gallery import Entry
+        from depth_recognition.identity.gallery.store import Entry
 
         people = self.client.call("ListPeople", "list_people").people
         return [

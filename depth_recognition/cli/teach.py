@@ -6,9 +6,9 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from depth_recognition.cli.running import client
+from depth_recognition.cli.terminal import client
 from depth_recognition.errors import InputError
-from depth_recognition.user_data import checked_name
+from depth_recognition.storage import checked_name
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,9 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def teach(options: Namespace) -> None:
-    from depth_recognition.gestures.user_labels import UserLabels
+    from depth_recognition.gestures.taught_folder import TaughtFolder
 
-    UserLabels().tidy()
+    TaughtFolder().tidy()
     if options.label is not None:
         _show(options)
     elif options.remove is not None:
@@ -111,12 +111,12 @@ def _retrain(options: Namespace) -> None:
 
 def _list(options: Namespace) -> None:
     from depth_recognition.cli.terminal import say
-    from depth_recognition.gestures.user_labels import LabelEntry, UserLabels
+    from depth_recognition.gestures.taught_folder import LabelEntry, TaughtFolder
 
     entries = (
         _teacher(options).call("ListLabels", "list_labels").labels
         if options.namespace
-        else UserLabels().entries()
+        else TaughtFolder().entries()
     )
     for one in entries:
         state = "" if one.learned else "; not learned, so run `depth-recognition teach --retrain`"

@@ -1,14 +1,18 @@
-"""What the commands share: options turned into settings, and their output."""
+"""What the commands share: settings from options, output, and the way to a running system."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import fields
+from typing import Any
 
 from tqdm import tqdm
 
 from depth_recognition.cli.reports import Record, as_json
+from depth_recognition.errors import InputError
 from depth_recognition.recordings.recording import ReadSettings
+
+_NAMESPACE = "depth_recognition"
 
 
 def reading(options: Namespace) -> ReadSettings:
@@ -28,3 +32,13 @@ def say(options: Namespace, record: Record, text: str) -> None:
 
 def warn(text: str) -> None:
     print(f"warning: {text}", file=sys.stderr)
+
+
+def client(namespace: str, server: str, otherwise: str) -> Any:
+    try:
+        from depth_recognition.nodes.base.client import Client
+    except ImportError:
+        raise InputError(
+            f"this needs ROS 2; source the workspace that runs the nodes, or {otherwise}"
+        ) from None
+    return Client(namespace or _NAMESPACE, server)

@@ -1,20 +1,19 @@
-"""The gesture stage: described hands in, verdicts and events out."""
+"""The gesture stage: described hands in, predictions and events out."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from depth_recognition.gestures.catalogue import UserModels
 from depth_recognition.gestures.gesture import Gesture
-from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.gestures.movements.motions import MotionSpotter
-from depth_recognition.gestures.pose_model import PoseModel, preferred
-from depth_recognition.gestures.spotting import PoseSpotter, SpottingSettings
-from depth_recognition.gestures.verdict import NOTHING, Verdict
+from depth_recognition.gestures.poses.model import PoseModel, preferred
+from depth_recognition.gestures.poses.spotting import PoseSpotter, SpottingSettings
 from depth_recognition.h3df.regions import HAND, Described, Region, describe_hands
-from depth_recognition.hands.hand import Hand
-from depth_recognition.hands.pairing import HandIds
+from depth_recognition.hands.hand import Hand, HandIds
+from depth_recognition.models.classifiers import NOTHING, Prediction
 from depth_recognition.settings import setting
 
 
@@ -59,29 +58,29 @@ class GestureRecognizer:
         )
 
     def tune(self, settings: GestureSettings) -> None:
-        self.settings, self._motions.least = settings, settings.min_confidence
+        self.settings, self._motions.threshold = settings, settings.min_confidence
         self._spotter.tune(settings)
 
-    def judge(self, hand: Hand | None) -> Verdict:
+    def judge(self, hand: Hand | None) -> Prediction:
         """One hand on its own."""
         return self._judge(hand, 0, describe_hands([hand.patch], self.regions)) if hand else NOTHING
 
     def update(
         self, stamp: float, hands: Sequence[Hand], described: Described | None = None
-    ) -> tuple[list[Verdict], list[Gesture]]:
+    ) -> tuple[list[Prediction], list[Gesture]]:
         """Ids and descriptors are made here unless another stage has made them."""
         if not all(hand.id for hand in hands):
             hands = self._ids.given_to(stamp, hands)
         if described is None:
             described = describe_hands([hand.patch for hand in hands], self.regions)
-        verdicts = [self._judge(hand, index, described) for index, hand in enumerate(hands)]
-        events = self._spotter.update(stamp, hands, verdicts)
-        return verdicts, events + self._motions.update(stamp, hands, described)
+        predictions = [self._judge(hand, index, described) for index, hand in enumerate(hands)]
+        events = self._spotter.update(stamp, hands, predictions)
+        return predictions, events + self._motions.update(stamp, hands, described)
 
     def finish(self) -> list[Gesture]:
         return self._spotter.finish() + self._motions.finish()
 
-    def _judge(self, hand: Hand, index: int, described: Described) -> Verdict:
+    def _judge(self, hand: Hand, index: int, described: Described) -> Prediction:
         if hand.patch is None:
             return NOTHING
         answer = self.model.classify(hand.patch, described[index, self._region])
@@ -90,4 +89,4 @@ class GestureRecognizer:
                 answer = preferred(model.classify(hand.patch, described[index, region]), answer)
         label, confidence = answer
         accepted = self.settings.resolves(hand) and confidence >= self.settings.min_confidence
-        return Verdict(label, confidence, accepted)
+        return Prediction(label, confidence, accepted)

@@ -9,18 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from depth_recognition.hands.hand import Hand
-from depth_recognition.hands.owners import Arm, arms_of, match_arms
-from depth_recognition.hands.pairing import HandIds
-from depth_recognition.hands.patches import LOCATOR_WINDOW, cut_hand, locator_input
-from depth_recognition.hands.pointing import finger_direction
+from depth_recognition.hands.hand import Arm, Hand, HandIds, arms_of, match_arms
+from depth_recognition.hands.patches import (
+    LOCATOR_WINDOW,
+    cut_hand,
+    finger_direction,
+    locator_input,
+)
 from depth_recognition.hands.proposals import propose_hands, stands_clear
 from depth_recognition.models.files import shipped_network
 from depth_recognition.models.network import Network, sigmoid
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.sampling import from_window
 from depth_recognition.sensing.skeleton import UNKNOWN, Skeleton
-from depth_recognition.sensing.stamps import SearchPace
+from depth_recognition.sensing.stamps import SearchSchedule
 from depth_recognition.settings import Settings, setting
 
 _WORTH_A_SECOND_LOOK = 0.1
@@ -38,7 +40,7 @@ class HandSettings(Settings):
     proposals: int = setting(4, "Places examined a frame, besides skeletons' hands.", (1, 32))
 
 
-class _Sighting(NamedTuple):
+class _Candidate(NamedTuple):
     confidence: float
     right: float
     palm: np.ndarray
@@ -57,11 +59,11 @@ class HandSegmenter:
         """Load the compiled kernels now, so that the first frame does not wait for them."""
         place = np.ones(3)
         self.segment(BLANK)
-        self._look(BLANK, [place])
-        self._hand(BLANK, _Sighting(1.0, 1.0, place, place, place), None)
+        self._locate(BLANK, [place])
+        self._hand(BLANK, _Candidate(1.0, 1.0, place, place, place), None)
 
     def reset(self) -> None:
-        self._pace, self._ids = SearchPace(), HandIds()
+        self._schedule, self._ids = SearchSchedule(), HandIds()
         self._palms: list[np.ndarray] = []
 
     def segment(self, frame: DepthFrame, skeletons: Sequence[Skeleton] = ()) -> list[Hand]:
@@ -72,16 +74,16 @@ class HandSegmenter:
     def follow(self, frame: DepthFrame, skeletons: Sequence[Skeleton]) -> list[Hand]:
         """As `segment`, with ids. Between searches it looks only where hands just were."""
         empty = not (self._palms or skeletons)
-        if self._pace.is_due(frame.stamp, empty):
+        if self._schedule.is_due(frame.stamp, empty):
             hands = self.segment(frame, skeletons)
         elif not empty:
-            sightings = _distinct(self._look(frame, self._palms))
-            if len(sightings) < len(self._palms):
+            candidates = _distinct(self._locate(frame, self._palms))
+            if len(candidates) < len(self._palms):
                 hands = self.segment(frame, skeletons)
             else:
-                if any(one.offset > _CENTRED for one in sightings):
-                    sightings = self._centred(frame, sightings)
-                hands = self._hands(frame, arms_of(skeletons), sightings)
+                if any(one.offset > _CENTRED for one in candidates):
+                    candidates = self._centred(frame, candidates)
+                hands = self._hands(frame, arms_of(skeletons), candidates)
         else:
             hands = []
         self._palms = [
@@ -89,26 +91,28 @@ class HandSegmenter:
         ]
         return self._ids.given_to(frame.stamp, hands)
 
-    def _search(self, frame: DepthFrame, arms: list[Arm]) -> list[_Sighting]:
+    def _search(self, frame: DepthFrame, arms: list[Arm]) -> list[_Candidate]:
         settings = self.settings
         places = list(propose_hands(frame.coarse, settings.max_range, settings.proposals))
         places += [
             arm.hand for arm in arms if arm.holds_up(arm.hand) and arm.hand[2] < settings.max_range
         ]
-        return self._centred(frame, _distinct(self._look(frame, places)))
+        return self._centred(frame, _distinct(self._locate(frame, places)))
 
-    def _centred(self, frame: DepthFrame, glimpses: list[_Sighting]) -> list[_Sighting]:
-        return _distinct(self._look(frame, [one.palm for one in glimpses]))
+    def _centred(self, frame: DepthFrame, rough: list[_Candidate]) -> list[_Candidate]:
+        return _distinct(self._locate(frame, [one.palm for one in rough]))
 
-    def _hands(self, frame: DepthFrame, arms: list[Arm], sightings: list[_Sighting]) -> list[Hand]:
+    def _hands(
+        self, frame: DepthFrame, arms: list[Arm], candidates: list[_Candidate]
+    ) -> list[Hand]:
         hands, unseen = [], set(arms)
-        owners = match_arms([one.palm for one in sightings], arms)
-        for sighting, owner in zip(sightings, owners, strict=True):
+        owners = match_arms([one.palm for one in candidates], arms)
+        for candidate, owner in zip(candidates, owners, strict=True):
             # Less is asked of a hand where a skeleton, or a crop, says that there is one.
-            is_crop = sighting is sightings[0] and _is_crop(frame, sighting.palm[2])
+            is_crop = candidate is candidates[0] and _is_crop(frame, candidate.palm[2])
             expected = 1.0 if is_crop else owner.confidence if owner else 0.0
-            if sighting.confidence >= self.settings.min_confidence - _BENEFIT_OF_DOUBT * expected:
-                hands.append(self._hand(frame, sighting, owner))
+            if candidate.confidence >= self.settings.min_confidence - _BENEFIT_OF_DOUBT * expected:
+                hands.append(self._hand(frame, candidate, owner))
                 unseen -= {owner}
         for arm in arms:
             if arm in unseen and arm.confidence >= 0.5:
@@ -116,7 +120,7 @@ class HandSegmenter:
                 hands.append(Hand(arm.hand, arm.confidence, resolution, arm.side, arm.skeleton))
         return sorted(hands, key=lambda hand: hand.position[2])
 
-    def _look(self, frame: DepthFrame, places: list[np.ndarray]) -> list[_Sighting]:
+    def _locate(self, frame: DepthFrame, places: list[np.ndarray]) -> list[_Candidate]:
         if not places:
             return []
         windows = np.array([LOCATOR_WINDOW.sample(frame, place, frame.roll) for place in places])
@@ -125,7 +129,7 @@ class HandSegmenter:
         )
         confidences, rights = sigmoid(hand).tolist(), sigmoid(right).tolist()
         return [
-            _Sighting(
+            _Candidate(
                 confidences[i],
                 rights[i],
                 from_window(palm[i], place, frame.roll),
@@ -137,8 +141,8 @@ class HandSegmenter:
             if confidences[i] >= _WORTH_A_SECOND_LOOK
         ]
 
-    def _hand(self, frame: DepthFrame, sighting: _Sighting, arm: Arm | None) -> Hand:
-        confidence, right, palm, wrist, forearm, _ = sighting
+    def _hand(self, frame: DepthFrame, candidate: _Candidate, arm: Arm | None) -> Hand:
+        confidence, right, palm, wrist, forearm, _ = candidate
         side = (
             "right" if right > _SURE_OF_SIDE else "left" if right < 1 - _SURE_OF_SIDE else UNKNOWN
         )
@@ -150,11 +154,11 @@ class HandSegmenter:
         return Hand(*found, patch, finger_direction(patch, palm, wrist, frame.roll))
 
 
-def _distinct(sightings: list[_Sighting]) -> list[_Sighting]:
-    kept: list[_Sighting] = []
-    for sighting in sorted(sightings, key=lambda one: -one.confidence):
-        if all(math.dist(sighting.palm, other.palm) > _SAME_HAND for other in kept):
-            kept.append(sighting)
+def _distinct(candidates: list[_Candidate]) -> list[_Candidate]:
+    kept: list[_Candidate] = []
+    for candidate in sorted(candidates, key=lambda one: -one.confidence):
+        if all(math.dist(candidate.palm, other.palm) > _SAME_HAND for other in kept):
+            kept.append(candidate)
     return kept
 
 

@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from depth_recognition.errors import InputError
-from depth_recognition.identity.contents import WEAK
-from depth_recognition.identity.evidence import FACE, SHAPE, Evidence, Look
+from depth_recognition.identity.evidence import FACE, SHAPE, Evidence, Observation
+from depth_recognition.identity.gallery.contents import WEAK
+from depth_recognition.identity.gallery.registry import Registry
 from depth_recognition.identity.matching import NAMING_CONFIDENCE, Matcher
-from depth_recognition.identity.registry import Registry
 from depth_recognition.sensing.skeleton import NO_TRACK
-from depth_recognition.user_data import checked_name
+from depth_recognition.storage import checked_name
 
 HINTS = {
     "face_front": "look at the camera from about a metre away",
@@ -22,17 +22,17 @@ HINTS = {
     "body_side": "turn sideways, with most of you in view",
 }
 DEFAULT_SECONDS, LONGEST_SECONDS = 30.0, 600.0
-_LOOKS_A_VIEW = 4
+_OBSERVATIONS_A_VIEW = 4
 _TURNED, _SIDEWAYS = math.radians(15), math.radians(45)
 _NEAR_FACE, _WHOLE_BODY = 1.6, 1.6  # metres: at most, and at least
 
 
-def _view(look: Look) -> str:
-    distance, _, yaw, _ = look.viewpoint
-    if look.cue == FACE:
+def _view(observation: Observation) -> str:
+    distance, _, yaw, _ = observation.viewpoint
+    if observation.cue == FACE:
         side = "front" if abs(yaw) < _TURNED else "left" if yaw > 0 else "right"
         return f"face_{side}" if distance <= _NEAR_FACE else ""
-    if look.cue == SHAPE and distance < _WHOLE_BODY:
+    if observation.cue == SHAPE and distance < _WHOLE_BODY:
         return ""
     return "body_front" if abs(yaw) < _SIDEWAYS else "body_side"
 
@@ -51,21 +51,21 @@ class Enrolment:
         self.message = "step into view"
         self.model, self._registry = registry.model, registry
         self._seconds, self._start = seconds or DEFAULT_SECONDS, math.nan
-        self._seen = registry.model.observations()
+        self._seen = registry.model.no_observations()
         self._views: Counter[str] = Counter()
 
     @property
     def missing(self) -> list[str]:
-        return [view for view in HINTS if self._views[view] < _LOOKS_A_VIEW]
+        return [view for view in HINTS if self._views[view] < _OBSERVATIONS_A_VIEW]
 
     @property
     def progress(self) -> float:
-        taken = sum(min(self._views[view], _LOOKS_A_VIEW) for view in HINTS)
-        return taken / (_LOOKS_A_VIEW * len(HINTS))
+        taken = sum(min(self._views[view], _OBSERVATIONS_A_VIEW) for view in HINTS)
+        return taken / (_OBSERVATIONS_A_VIEW * len(HINTS))
 
-    def add(self, looks: Sequence[Look]) -> None:
-        self._seen.add(looks)
-        self._views.update({_view(look) for look in looks})
+    def add(self, observations: Sequence[Observation]) -> None:
+        self._seen.add(observations)
+        self._views.update({_view(observation) for observation in observations})
 
     def advance(self, stamp: float, in_view: Sequence[int]) -> None:
         self._start = stamp if math.isnan(self._start) else self._start

@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from depth_recognition.identity.face_alignment import Face
+from depth_recognition.identity.face.alignment import Face
 from depth_recognition.sensing.skeleton import Skeleton
 
 Evidence = dict[str, np.ndarray]
 FACE, SHAPE, BONES, JOINTS = "face", "shape", "bones", "joints"
 PAPER = "paper"  # begins the keys of that method's samples, which are compared, never added
 _RING, _SECTOR = 0.5, math.radians(20)
-# The correlation between the errors of two looks from one viewpoint.
+# The correlation between the errors of two observations from one viewpoint.
 _LIKENESS = {FACE: 0.25, SHAPE: 0.35, BONES: 0.25, JOINTS: 0.0}
 _FACE_LIKENESS = 0.12  # and of two faces from any viewpoints in one visit
 
@@ -65,7 +65,7 @@ class Viewpoint(NamedTuple):
 
     @classmethod
     def of_face(cls, face: Face) -> Viewpoint:
-        x, _, z = face.placement.position.tolist()
+        x, _, z = face.transform.position.tolist()
         return cls(math.hypot(x, z), math.atan2(x, z), *face.gaze)
 
     @classmethod
@@ -82,7 +82,7 @@ class Viewpoint(NamedTuple):
         return round(min(self.distance, 6) / _RING), *(round(a / _SECTOR) for a in self[1:])
 
 
-class Look(NamedTuple):
+class Observation(NamedTuple):
     """One cue from one viewpoint."""
 
     cue: str
@@ -99,8 +99,8 @@ class Observations:
     wander: Mapping[str, np.ndarray]
     _cells: dict[tuple, tuple[int, np.ndarray]] = field(default_factory=dict)
 
-    def add(self, looks: Iterable[Look]) -> None:
-        for cue, viewpoint, values in looks:
+    def add(self, observations: Iterable[Observation]) -> None:
+        for cue, viewpoint, values in observations:
             key = cue, () if kind_of(cue) == JOINTS else viewpoint.cell
             count, total = self._cells.get(key, (0, 0.0))
             self._cells[key] = count + 1, total + values.astype(float)

@@ -22,15 +22,15 @@ Key = TypeVar("Key")
 NAMING_CONFIDENCE = 0.99
 # Real faces and sensors stray in ways that simulated ones do not.
 _TRUST = {FACE: 0.72, SHAPE: 0.8}
-_FACE_SURENESS, _FACE_EVENING = 0.3, 0.65
+_FACE_CONFIDENCE, _FACE_EVENING = 0.3, 0.65
 _MOST_EVENING = 5.0  # or a face that has faded with distance would be made sharp again
-_FACE_CONTRAST = 1.5  # or, at that sureness, two sensors' crowds would pass for one
+_FACE_CONTRAST = 1.5  # or, at that confidence, two sensors' crowds would pass for one
 _FEWEST_RIVALS = 10
 _SHARED = {FACE: 0.5, SHAPE: 0.15, BONES: 0.5}  # of the variance of a trait
 _UNCALIBRATED = 2.0  # the most log odds from joints whose tracker's errors are not known
 
 
-def chances(log_odds: np.ndarray) -> np.ndarray:
+def probabilities(log_odds: np.ndarray) -> np.ndarray:
     """Of being each known person, if a visitor is at least as likely a stranger as any of them.
 
     A small gallery shows little of what strangers look like, so it earns no lower bar.
@@ -41,7 +41,7 @@ def chances(log_odds: np.ndarray) -> np.ndarray:
 
 def crowd_summary(kind: str, values: np.ndarray) -> np.ndarray:
     """Of (people, 2, traits) evidence: what it says of the traits that they all share."""
-    values = values * (_FACE_SURENESS if kind == FACE else 1)
+    values = values * (_FACE_CONFIDENCE if kind == FACE else 1)
     return (values / (1 + (1 - _SHARED[kind]) * values[:, :1])).sum(axis=0)
 
 
@@ -55,16 +55,16 @@ class _GaussianPeople:
 
     def __init__(self, kind: str, values: np.ndarray, background: np.ndarray | None) -> None:
         def fit(summary: np.ndarray) -> float:
-            sureness = 1 / _SHARED[kind] + summary[0]
-            pull = summary[1] * (_FACE_CONTRAST if kind == FACE else 1)
-            return (pull**2 / sureness - np.log(sureness * _SHARED[kind])).sum()
+            confidence = 1 / _SHARED[kind] + summary[0]
+            information = summary[1] * (_FACE_CONTRAST if kind == FACE else 1)
+            return (information**2 / confidence - np.log(confidence * _SHARED[kind])).sum()
 
         crowd = crowd_summary(kind, values)
         if background is not None and fit(crowd + background) > fit(crowd) + fit(background):
             crowd = crowd + background
-        own, (precision, pull) = 1 - _SHARED[kind], crowd
+        own, (precision, information) = 1 - _SHARED[kind], crowd
         doubt = 1 / (1 / _SHARED[kind] + precision)
-        shared = doubt * pull
+        shared = doubt * information
         self._kind, self._shared, self._stranger = kind, shared, own + doubt
         values = self._tempered(values, own - doubt)  # they drew the shared part to themselves
         variances = 1 / (1 / own + values[:, 0])
@@ -72,9 +72,9 @@ class _GaussianPeople:
         self._variances = np.vstack([variances + (variances / own) ** 2 * doubt, self._stranger])
 
     def log_odds(self, probe: np.ndarray) -> np.ndarray:
-        precision, pull = self._tempered(probe, self._stranger)
+        precision, information = self._tempered(probe, self._stranger)
         means, variances = self._means, self._variances
-        fit = pull * pull * variances + means * (2 * pull - precision * means)
+        fit = information * information * variances + means * (2 * information - precision * means)
         widening = 1 + precision * variances
         logs = 0.5 * (fit / widening - np.log(widening)).sum(axis=1, dtype=float)
         return logs[:-1] - logs[-1]
@@ -86,13 +86,13 @@ class _GaussianPeople:
         """
         if self._kind != FACE:
             return values
-        precision, pull = np.moveaxis(values * _FACE_SURENESS, -2, 0)
+        precision, information = np.moveaxis(values * _FACE_CONFIDENCE, -2, 0)
         usual = precision * self._shared
         weights = (self._stranger / (1 + self._stranger * precision)) ** 2
-        found = (weights * (pull - usual) ** 2).sum(axis=-1, keepdims=True)
+        found = (weights * (information - usual) ** 2).sum(axis=-1, keepdims=True)
         expected = (weights * precision * (1 + variance * precision)).sum(axis=-1, keepdims=True)
         evening = np.minimum((expected / (found + 1e-12)) ** _FACE_EVENING, _MOST_EVENING)
-        return np.stack([precision, usual + (pull - usual) * evening], axis=-2)
+        return np.stack([precision, usual + (information - usual) * evening], axis=-2)
 
 
 class Matcher(Generic[Key]):
@@ -135,7 +135,7 @@ class Matcher(Generic[Key]):
         if not len(rows):
             return None, 0.0
         best = rows[odds[rows].argmax()]
-        return self.keys[best], float(chances(odds)[best])
+        return self.keys[best], float(probabilities(odds)[best])
 
     def _cue(self, cue: str, values: np.ndarray) -> np.ndarray:
         rows, table = self._tables[cue]

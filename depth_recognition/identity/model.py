@@ -9,27 +9,27 @@ import numpy as np
 
 from depth_recognition.bodies.crops import Body
 from depth_recognition.bodies.estimation import BodyEstimator
-from depth_recognition.identity.body_shape import BodyTraits, measure
+from depth_recognition.identity.body.joint_metric import JointMetric
+from depth_recognition.identity.body.shape import BodyEmbedding, measure
 from depth_recognition.identity.evidence import (
     BONES,
     FACE,
     JOINTS,
     SHAPE,
-    Look,
+    Observation,
     Observations,
     Viewpoint,
     from_source,
     gaussian,
 )
-from depth_recognition.identity.face_alignment import Face
-from depth_recognition.identity.face_finding import FaceFinder
-from depth_recognition.identity.face_traits import FaceDescriber, FaceTraits
-from depth_recognition.identity.joint_metric import JointMetric
+from depth_recognition.identity.face.alignment import Face
+from depth_recognition.identity.face.embedding import FaceDescriber, FaceEmbedding
+from depth_recognition.identity.face.finding import FaceFinder
 from depth_recognition.models.files import ModelFile
 from depth_recognition.sensing import skeleton as skeletons
 from depth_recognition.sensing.frames import BLANK
-from depth_recognition.sensing.placement import Placement
 from depth_recognition.sensing.skeleton import JOINT, Skeleton
+from depth_recognition.sensing.transforms import RigidTransform
 
 TASK = "identity"
 OWN_TRACKER, RECORDED = "body_tracker", "recording"
@@ -74,12 +74,14 @@ class IdentityModel:
 
     @cached_property
     def _face_describer(self) -> FaceDescriber:
-        traits = FaceTraits(*(self.base[f"{FACE}_{part.name}"] for part in fields(FaceTraits)))
+        traits = FaceEmbedding(
+            *(self.base[f"{FACE}_{part.name}"] for part in fields(FaceEmbedding))
+        )
         return FaceDescriber(traits, self.base["mean_face"])
 
     @cached_property
-    def _body_traits(self) -> BodyTraits:
-        return BodyTraits(*(self.base[f"{SHAPE}_{part.name}"] for part in fields(BodyTraits)))
+    def _body_embedding(self) -> BodyEmbedding:
+        return BodyEmbedding(*(self.base[f"{SHAPE}_{part.name}"] for part in fields(BodyEmbedding)))
 
     @cached_property
     def _estimator(self) -> BodyEstimator:
@@ -101,24 +103,28 @@ class IdentityModel:
         ahead = np.array([0, 0, 0.6])
         self.faces.near(BLANK, ahead)
         self._estimator.warm_up()
-        self.face_look(self.faces.mean_face.align(BLANK, Placement(np.eye(3), ahead)))
+        self.observe_face(self.faces.mean_face.align(BLANK, RigidTransform(np.eye(3), ahead)))
 
-    def observations(self) -> Observations:
+    def no_observations(self) -> Observations:
         return Observations({kind: self.base[f"{kind}_wander"] for kind in (FACE, SHAPE, BONES)})
 
     def face_of(self, body: Body) -> Face | None:
         return self.faces.near(body.crop, body.skeleton["head"]) if body.crop else None
 
-    def face_look(self, face: Face) -> Look:
-        return Look(FACE, Viewpoint.of_face(face), self._face_describer.evidence(face))
+    def observe_face(self, face: Face) -> Observation:
+        return Observation(FACE, Viewpoint.of_face(face), self._face_describer.evidence(face))
 
-    def shape_looks(self, body: Body) -> list[Look]:
+    def observe_shape(self, body: Body) -> list[Observation]:
         """Nothing, unless a good part of the body is in view."""
         if body.crop is None or (measures := measure(self._estimator, body)) is None:
             return []
-        return [Look(SHAPE, Viewpoint.of_body(body.skeleton), self._body_traits.evidence(measures))]
+        return [
+            Observation(
+                SHAPE, Viewpoint.of_body(body.skeleton), self._body_embedding.evidence(measures)
+            )
+        ]
 
-    def joint_looks(self, run: list[Skeleton], source: str) -> list[Look]:
+    def observe_joints(self, run: list[Skeleton], source: str) -> list[Observation]:
         """For successive skeletons of one person. Ours tell nothing that the depth does not."""
         if not run or not run[-1].is_foreign:
             return []
@@ -129,7 +135,9 @@ class IdentityModel:
         seen = np.isfinite(traits)
         lengths = gaussian(np.where(seen, traits, 0), seen * precision).mean(axis=0)
         viewpoint, cue = Viewpoint.of_body(run[-1]), from_source(JOINTS, source)
-        looks = [Look(from_source(BONES, source), viewpoint, lengths)] if seen.any() else []
+        observations = (
+            [Observation(from_source(BONES, source), viewpoint, lengths)] if seen.any() else []
+        )
         if cue in self.joint_metrics and len(rows := self.joint_metrics[cue].embed(joints)):
-            looks.append(Look(cue, viewpoint, rows.sum(axis=0)))
-        return looks
+            observations.append(Observation(cue, viewpoint, rows.sum(axis=0)))
+        return observations

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 
 from depth_recognition.bodies.crops import Body
 from depth_recognition.errors import InputError
-from depth_recognition.identity.continuity import entangled, was_lost
 from depth_recognition.identity.enrolment import Enrolment
-from depth_recognition.identity.evidence import Evidence, Look, Observations
-from depth_recognition.identity.matching import NAMING_CONFIDENCE, chances
+from depth_recognition.identity.evidence import Evidence, Observation, Observations
+from depth_recognition.identity.gallery.registry import GallerySettings, Registry
+from depth_recognition.identity.matching import NAMING_CONFIDENCE, probabilities
 from depth_recognition.identity.model import RECORDED
 from depth_recognition.identity.presence import (
     APPEARED,
@@ -24,14 +24,15 @@ from depth_recognition.identity.presence import (
     VERIFYING,
     IdentityEvent,
     Presence,
+    entangled,
+    was_lost,
 )
-from depth_recognition.identity.registry import GallerySettings, Registry
 from depth_recognition.sensing.skeleton import NO_TRACK, Skeleton
 from depth_recognition.settings import Settings, setting
 
 _STILL_ABOUT = 1.0  # seconds for which someone out of sight may still be met
-_SETTLED_REST = 5  # look periods between looks at someone whose identity is settled
-_LEAST_LOOKS, _RECENT_LOOKS = 2, 3
+_SETTLED_REST = 5  # periods between observations of someone whose identity is settled
+_LEAST_OBSERVATIONS, _RECENT_OBSERVATIONS = 2, 3
 _KEEPS_A_NAME = 0.9
 _CONTRADICTION, _CLEAR_LEAD = -6.0, math.log(100)  # log odds
 _LONGEST_RUN = 60
@@ -49,19 +50,19 @@ class IdentitySettings(Settings):
 
 
 @dataclass(eq=False)
-class _Stretch:
+class _Tracklet:
     """A part of a track over which it is surely one person."""
 
     start: float
     seen: Observations
-    looks: int = 0
+    observations: int = 0
     met: deque[int] = field(default_factory=lambda: deque(maxlen=32))  # strangers seen meanwhile
-    recent: list[list[Look]] = field(default_factory=list)
+    recent: list[list[Observation]] = field(default_factory=list)
     run: list[Skeleton] = field(default_factory=list)
     evidence: Evidence = field(default_factory=dict)
     odds: dict[str, float] = field(default_factory=dict)  # of the likeliest name
-    chance: float = 0.0
-    enrolled_chance: float = 0.0
+    probability: float = 0.0
+    enrolled_probability: float = 0.0
 
 
 @dataclass(eq=False)
@@ -69,12 +70,12 @@ class _Track:
     now: Presence
     told: Presence  # what subscribers last heard
     stamp: float
-    stretch: _Stretch
+    tracklet: _Tracklet
     looked: float = -math.inf
     crowded: bool = False
 
     def start_afresh(self, stamp: float, nothing_seen: Observations) -> None:
-        self.stretch = _Stretch(stamp, nothing_seen)
+        self.tracklet = _Tracklet(stamp, nothing_seen)
         self.now = Presence(self.now.track_id, self.now.position)
 
 
@@ -113,8 +114,8 @@ class Reidentifier:
         self._stamp, tracks = stamp, [self._tracks[track_id] for track_id in located]
         for track in tracks:
             self._mind_neighbours(track)
-        if chosen := self._next_to_look_at(tracks):
-            self._look(chosen, located[chosen.now.track_id].upright())
+        if chosen := self._next_to_observe(tracks):
+            self._observe(chosen, located[chosen.now.track_id].upright())
         if self._enrolling:
             self._enrolling.advance(stamp, list(located))
             self._follow_registry()
@@ -144,11 +145,11 @@ class Reidentifier:
             if self._enrolling and self._enrolling.model is not self._model:
                 self._enrolling.fail("the gallery was replaced meanwhile; try again")
             for track in self._tracks.values():
-                track.start_afresh(track.stamp, self._model.observations())
+                track.start_afresh(track.stamp, self._model.no_observations())
         if self._matcher is not self.registry.enrolled:
             self._matcher = self.registry.enrolled
             for track in self._tracks.values():
-                self._score(track.stretch)
+                self._score(track.tracklet)
 
     def _follow(self, stamp: float, bodies: dict[int, Body]) -> list[IdentityEvent]:
         events = []
@@ -161,10 +162,10 @@ class Reidentifier:
                 track.now, track.stamp = replace(track.now, position=position), stamp
             else:
                 now = Presence(track_id, position)
-                stretch = _Stretch(stamp, self._model.observations())
-                track = self._tracks[track_id] = _Track(now, now, stamp, stretch)
+                tracklet = _Tracklet(stamp, self._model.no_observations())
+                track = self._tracks[track_id] = _Track(now, now, stamp, tracklet)
                 events.append(now.as_event(APPEARED))
-            track.stretch.run = [*track.stretch.run[-_LONGEST_RUN:], body.skeleton]
+            track.tracklet.run = [*track.tracklet.run[-_LONGEST_RUN:], body.skeleton]
         return events
 
     def _mind_neighbours(self, track: _Track) -> None:
@@ -182,15 +183,15 @@ class Reidentifier:
         self._keep_stranger(track)
         if enrolment := self._enrolment_of(track):
             enrolment.interrupt(reason)
-        track.start_afresh(stamp, self._model.observations())
+        track.start_afresh(stamp, self._model.no_observations())
 
-    def _next_to_look_at(self, tracks: list[_Track]) -> _Track | None:
+    def _next_to_observe(self, tracks: list[_Track]) -> _Track | None:
         period = self.settings.look_period - 1e-3
 
         def due(track: _Track) -> float:
             if self._enrolment_of(track):
                 return track.looked
-            hopeless = self._stamp - track.stretch.start > 10 or not self._matcher.keys
+            hopeless = self._stamp - track.tracklet.start > 10 or not self._matcher.keys
             settled = track.now.state == RECOGNISED or (track.now.state == UNKNOWN and hopeless)
             return track.looked + period * (_SETTLED_REST if settled else 1)
 
@@ -198,63 +199,77 @@ class Reidentifier:
         ready = track and max(due(track), self._looked + period) <= self._stamp
         return track if ready else None
 
-    def _look(self, track: _Track, body: Body) -> None:
-        model, stretch = self._model, track.stretch
+    def _observe(self, track: _Track, body: Body) -> None:
+        model, tracklet = self._model, track.tracklet
         self._looked = track.looked = self._stamp
-        looks = [model.face_look(face)] if (face := model.face_of(body)) else []
+        observations = [model.observe_face(face)] if (face := model.face_of(body)) else []
         if not track.crowded:  # or the crop holds parts of two people
-            looks += model.shape_looks(body) + model.joint_looks(
-                stretch.run, self.settings.skeleton_source
+            observations += model.observe_shape(body) + model.observe_joints(
+                tracklet.run, self.settings.skeleton_source
             )
-        stretch.run = []
-        if not looks:
+        tracklet.run = []
+        if not observations:
             return
-        stretch.recent = [*stretch.recent[1 - _RECENT_LOOKS :], looks]
+        tracklet.recent = [*tracklet.recent[1 - _RECENT_OBSERVATIONS :], observations]
         if self._is_contradicted(track):
             self._doubt(track, self._stamp, "the track has moved to someone else")
             return
-        stretch.seen.add(looks)
-        stretch.looks, stretch.evidence = stretch.looks + 1, stretch.seen.evidence()
-        self._score(stretch)
+        tracklet.seen.add(observations)
+        tracklet.observations, tracklet.evidence = (
+            tracklet.observations + 1,
+            tracklet.seen.evidence(),
+        )
+        self._score(tracklet)
         if (enrolment := self._enrolment_of(track)) and not track.crowded:
-            enrolment.add(looks)
+            enrolment.add(observations)
 
     def _is_contradicted(self, track: _Track) -> bool:
-        """Long evidence for a name must not hide that the last looks show someone else."""
+        """Long evidence for a name must not hide that the last observations show someone else."""
         if track.now.person not in self._matcher.keys:
             return False
-        lately = self._model.observations()
-        lately.add(look for looks in track.stretch.recent for look in looks)
+        lately = self._model.no_observations()
+        lately.add(
+            observation for observations in track.tracklet.recent for observation in observations
+        )
         odds = self._matcher.log_odds(lately.evidence())
         return bool(odds[self._matcher.keys.index(track.now.person)] < _CONTRADICTION)
 
-    def _score(self, stretch: _Stretch) -> None:
-        odds = self._matcher.log_odds(stretch.evidence)
-        likely = chances(odds)
-        stretch.odds = {self._matcher.keys[odds.argmax()]: odds.max()} if len(odds) else {}
-        stretch.chance, stretch.enrolled_chance = float(likely.max(initial=0)), likely.sum()
+    def _score(self, tracklet: _Tracklet) -> None:
+        odds = self._matcher.log_odds(tracklet.evidence)
+        likely = probabilities(odds)
+        tracklet.odds = {self._matcher.keys[odds.argmax()]: odds.max()} if len(odds) else {}
+        tracklet.probability, tracklet.enrolled_probability = (
+            float(likely.max(initial=0)),
+            likely.sum(),
+        )
 
     def _name(self, track: _Track, tracks: list[_Track]) -> str:
         """Of two tracks that look like one person, only one far ahead may have the name."""
-        stretch, least = track.stretch, self.settings.min_confidence
-        for name, odds in stretch.odds.items():
+        tracklet, least = track.tracklet, self.settings.min_confidence
+        for name, odds in tracklet.odds.items():
             needed = min(least, _KEEPS_A_NAME) if name == track.now.person else least
-            rivals = [t.stretch.odds.get(name, -math.inf) for t in tracks if t is not track]
+            rivals = [t.tracklet.odds.get(name, -math.inf) for t in tracks if t is not track]
             leads = odds - max(rivals, default=-math.inf) >= _CLEAR_LEAD
-            if leads and stretch.chance >= needed and stretch.looks >= _LEAST_LOOKS:
+            if (
+                leads
+                and tracklet.probability >= needed
+                and tracklet.observations >= _LEAST_OBSERVATIONS
+            ):
                 return name
         return ""
 
     def _decide(self, track: _Track, tracks: list[_Track]) -> list[IdentityEvent]:
-        stretch, told = track.stretch, track.told
+        tracklet, told = track.tracklet, track.told
         now = Presence(told.track_id, track.now.position)
-        stretch.met.extend({t.now.stranger_id for t in tracks if t is not track} - set(stretch.met))
+        tracklet.met.extend(
+            {t.now.stranger_id for t in tracks if t is not track} - set(tracklet.met)
+        )
         removed = bool(told.person) and told.person not in self._matcher.keys
         if name := self._name(track, tracks):
-            now = replace(now, state=RECOGNISED, person=name, confidence=stretch.chance)
+            now = replace(now, state=RECOGNISED, person=name, confidence=tracklet.probability)
         elif removed or (
-            self._stamp - stretch.start >= self.settings.unknown_after
-            and not (told.person and stretch.enrolled_chance > 0.1)
+            self._stamp - tracklet.start >= self.settings.unknown_after
+            and not (told.person and tracklet.enrolled_probability > 0.1)
         ):
             now = replace(now, state=UNKNOWN, stranger_id=self._stranger_id(track, tracks))
         track.now = now
@@ -273,15 +288,15 @@ class Reidentifier:
             return held
         present = {other.now.stranger_id for other in tracks if other is not track}
         known = self.registry.strangers.returning(
-            track.stretch.evidence, {*present, *track.stretch.met}
+            track.tracklet.evidence, {*present, *track.tracklet.met}
         )
         earlier = track.told.stranger_id if track.told.stranger_id not in present else NO_STRANGER
         return known or held or earlier or self.registry.strangers.new_id()
 
     def _keep_stranger(self, track: _Track) -> None:
-        stretch = track.stretch
-        if track.now.stranger_id and stretch.evidence and stretch.enrolled_chance < 0.9:
-            self.registry.strangers.remember(track.now.stranger_id, stretch.evidence)
+        tracklet = track.tracklet
+        if track.now.stranger_id and tracklet.evidence and tracklet.enrolled_probability < 0.9:
+            self.registry.strangers.remember(track.now.stranger_id, tracklet.evidence)
 
     def _leave(self, track_id: int) -> IdentityEvent:
         track = self._tracks.pop(track_id)
@@ -291,7 +306,7 @@ class Reidentifier:
             enrolment.conclude()
         elif track.now.person and not track.crowded:
             try:
-                self.registry.learn(track.now.person, track.stretch.evidence)
+                self.registry.learn(track.now.person, track.tracklet.evidence)
             except InputError as error:
                 self.problem = str(error)
         # A name that was withheld and never verified again is not given now either.

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from depth_recognition.errors import InputError
-from depth_recognition.recordings.archives import (
+from depth_recognition.storage import (
+    LONGEST_HEADER,
     MOST_BYTES,
+    check_output,
+    model_kind,
     opened_archive,
     read_member,
     written_atomically,
 )
-from depth_recognition.recordings.outputs import LONGEST_HEADER, check_output, model_kind
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "shipped"

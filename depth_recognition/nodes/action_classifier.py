@@ -9,16 +9,16 @@ from std_msgs.msg import Header
 import depth_recognition.msg as msg
 from depth_recognition.bodies.crops import Body
 from depth_recognition.events import awaiting_motions
+from depth_recognition.gestures.catalogue import UserModels
 from depth_recognition.gestures.gesture import ACTION
-from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.movements.actions import ActionRecognizer, ActionSettings
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.h3df.regions import Described
-from depth_recognition.nodes.classifier import ClassifierNode
+from depth_recognition.nodes.base.classifier import ClassifierNode
+from depth_recognition.nodes.base.running import run_node
+from depth_recognition.nodes.base.stage import EVENTS_KEPT, LATEST
 from depth_recognition.nodes.messages.events import read_gesture
 from depth_recognition.nodes.messages.skeletons import read_skeleton
-from depth_recognition.nodes.running import run_node
-from depth_recognition.nodes.stage import EVENTS_KEPT, LATEST
 from depth_recognition.sensing.stamps import LONGEST_GAP, header_seconds
 
 _HANDS = "gesture_classifier"

@@ -5,25 +5,23 @@ from dataclasses import dataclass, replace
 from sensor_msgs.msg import Image
 
 import depth_recognition.msg as msg
-from depth_recognition.bodies.crops import bodies_in
-from depth_recognition.bodies.masks import person_masks
+from depth_recognition.bodies.crops import bodies_in, person_masks
 from depth_recognition.bodies.tracker import BodyTracker, TrackerSettings
 from depth_recognition.checking.people import Rereader
-from depth_recognition.nodes.depth_input import DepthInput
-from depth_recognition.nodes.handover import Handover
-from depth_recognition.nodes.input_check import InputCheck
-from depth_recognition.nodes.matched import Stamped
+from depth_recognition.nodes.base.handover import Handover
+from depth_recognition.nodes.base.running import run_node
+from depth_recognition.nodes.base.stage import LATEST, StageNode
+from depth_recognition.nodes.inputs.depth import DepthInput, InputCheck
+from depth_recognition.nodes.inputs.skeletons import OutsideSkeletons
+from depth_recognition.nodes.inputs.subscription import Stamped
 from depth_recognition.nodes.messages.images import bodies_message
 from depth_recognition.nodes.messages.skeletons import (
     floor_message,
     masks_message,
     skeletons_message,
 )
-from depth_recognition.nodes.outside_skeletons import OutsideSkeletons
-from depth_recognition.nodes.running import run_node
-from depth_recognition.nodes.stage import LATEST, StageNode
-from depth_recognition.sensing.placement import Placement, roll_of
 from depth_recognition.sensing.skeleton import Skeleton
+from depth_recognition.sensing.transforms import RigidTransform, roll_of
 from depth_recognition.settings import Settings, setting
 
 
@@ -47,7 +45,7 @@ class BodyTrackerNode(StageNode):
         self._fixed_frame, self._last_stamp, self._located = source.fixed_frame, 0.0, False
         self._transforms = None
         if source.skeletons or source.fixed_frame:
-            from depth_recognition.nodes.transforms import Transforms  # tf2 is slow to load
+            from depth_recognition.nodes.inputs.tf import Transforms  # tf2 is slow to load
 
             self._transforms = Transforms(self)
         self._handover = Handover(self)
@@ -94,7 +92,7 @@ class BodyTrackerNode(StageNode):
             depth, self._tracker.adopt(frame.stamp, frame, skeletons, self._camera(depth))
         )
 
-    def _camera(self, depth: Stamped) -> Placement | None:
+    def _camera(self, depth: Stamped) -> RigidTransform | None:
         if not (self._transforms and self._fixed_frame):
             return None
         found = self._transforms.find(self._fixed_frame, depth.header.frame_id, depth.header.stamp)

@@ -3,15 +3,15 @@
 from collections.abc import Collection
 
 import depth_recognition.msg as msg
+from depth_recognition.gestures.catalogue import UserModels
 from depth_recognition.gestures.gesture import MOTION, POSE
-from depth_recognition.gestures.models import UserModels
 from depth_recognition.gestures.movements.model import MovementModel
-from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.gestures.poses.model import PoseModel
 from depth_recognition.gestures.recognizer import GestureRecognizer, GestureSettings
-from depth_recognition.nodes.classifier import ClassifierNode
+from depth_recognition.nodes.base.classifier import ClassifierNode
+from depth_recognition.nodes.base.running import run_node
+from depth_recognition.nodes.base.stage import LATEST
 from depth_recognition.nodes.messages.hands import pose_message, read_hand
-from depth_recognition.nodes.running import run_node
-from depth_recognition.nodes.stage import LATEST
 
 
 class GestureClassifierNode(ClassifierNode):
@@ -39,9 +39,12 @@ class GestureClassifierNode(ClassifierNode):
             message.descriptors, raised, self._recognizer.regions, self._recognizer.needed
         )
         stamp = self.take_frame(message.header)
-        verdicts, gestures = self._recognizer.update(stamp, hands, described)
+        predictions, gestures = self._recognizer.update(stamp, hands, described)
         self.announce(gestures)
-        poses = [pose_message(hand, verdict) for hand, verdict in zip(hands, verdicts, strict=True)]
+        poses = [
+            pose_message(hand, prediction)
+            for hand, prediction in zip(hands, predictions, strict=True)
+        ]
         self._poses.publish(msg.HandPoses(header=message.header, poses=poses))
 
 

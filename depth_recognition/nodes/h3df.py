@@ -1,17 +1,16 @@
 """hands -> descriptors; bodies -> body_descriptors."""
 
 import depth_recognition.msg as msg
-from depth_recognition.gestures.model_set import ModelSettings
-from depth_recognition.gestures.movements.describing import describe_bodies
+from depth_recognition.gestures.catalogue import ModelSettings
+from depth_recognition.gestures.movements.body_descriptors import describe_bodies
 from depth_recognition.h3df.regions import HAND, Described, Region, describe_hands, region_of
-from depth_recognition.nodes.memory import NUMBA_BLAS, do_without
+from depth_recognition.nodes.base.running import NUMBA_BLAS, do_without, run_node
+from depth_recognition.nodes.base.stage import LATEST, StageNode
+from depth_recognition.nodes.inputs.taught_labels import watch_taught_labels
 from depth_recognition.nodes.messages.basics import floats
 from depth_recognition.nodes.messages.hands import read_patch
 from depth_recognition.nodes.messages.images import read_bodies
 from depth_recognition.nodes.messages.skeletons import skeleton_message
-from depth_recognition.nodes.running import run_node
-from depth_recognition.nodes.stage import LATEST, StageNode
-from depth_recognition.nodes.watching import watch_user_labels
 from depth_recognition.sensing.stamps import header_seconds
 
 
@@ -25,7 +24,7 @@ class H3DFNode(StageNode):
         self.take(msg.Hands, "hands", self._on_hands, self._hands.get_subscription_count)
         self._has_hands, self._takes_bodies = False, False
         self._add((models := self.read_settings(ModelSettings)).headers())
-        watch_user_labels(self, models, self._add)
+        watch_taught_labels(self, models, self._add)
         self.on_tick(self._serve_bodies)
         self._serve_bodies()
 

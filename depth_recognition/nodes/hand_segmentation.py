@@ -6,14 +6,12 @@ from message_filters import SimpleFilter, TimeSynchronizer
 
 import depth_recognition.msg as msg
 from depth_recognition.hands.segmentation import HandSegmenter, HandSettings
-from depth_recognition.nodes.depth_input import DepthInput
-from depth_recognition.nodes.input_check import InputCheck
-from depth_recognition.nodes.matched import Stamped
-from depth_recognition.nodes.memory import NUMBA_BLAS, do_without
+from depth_recognition.nodes.base.running import NUMBA_BLAS, do_without, run_node
+from depth_recognition.nodes.base.stage import LATEST, StageNode
+from depth_recognition.nodes.inputs.depth import DepthInput, InputCheck
+from depth_recognition.nodes.inputs.subscription import Stamped
 from depth_recognition.nodes.messages.hands import hand_message
 from depth_recognition.nodes.messages.skeletons import read_skeleton
-from depth_recognition.nodes.running import run_node
-from depth_recognition.nodes.stage import LATEST, StageNode
 from depth_recognition.nodes.teacher import TeacherNode
 from depth_recognition.sensing.stamps import JITTER, header_seconds
 from depth_recognition.settings import Settings, setting

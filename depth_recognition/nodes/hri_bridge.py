@@ -14,10 +14,10 @@ from tf2_msgs.msg import TFMessage
 
 import depth_recognition.msg as msg
 from depth_recognition.errors import InputError
-from depth_recognition.nodes.hri_body import HriBody, ImagePlane
-from depth_recognition.nodes.lens_input import LENS_TOPIC
-from depth_recognition.nodes.running import run_node
-from depth_recognition.nodes.stage import EVENTS_KEPT, LATEST, StageNode, WatchdogSettings
+from depth_recognition.nodes.base.running import run_node
+from depth_recognition.nodes.base.stage import EVENTS_KEPT, LATEST, StageNode, WatchdogSettings
+from depth_recognition.nodes.hri.body import HriBody, ImagePlane
+from depth_recognition.nodes.inputs.lens import LENS_TOPIC
 from depth_recognition.sensing.cameras import CameraSettings
 from depth_recognition.sensing.optics import Lens
 from depth_recognition.sensing.stamps import Continuity, header_seconds

@@ -6,8 +6,8 @@ from typing import Any
 
 from rclpy.utilities import remove_ros_args
 
-from depth_recognition.nodes.running import run_nodes
-from depth_recognition.nodes.stages import NODES, chosen_nodes
+from depth_recognition.nodes.base.running import run_nodes
+from depth_recognition.nodes.launching.executables import NODES, chosen_nodes
 
 
 def _nodes() -> list[Any]:

@@ -15,15 +15,15 @@ from std_srvs.srv import Trigger
 
 import depth_recognition.msg as msg
 from depth_recognition.bodies.crops import bodies_in
-from depth_recognition.bodies.velocity import Velocities
+from depth_recognition.bodies.tracks import Velocities
 from depth_recognition.errors import InputError
-from depth_recognition.nodes.configured import ConfiguredNode
+from depth_recognition.nodes.base.configured import ConfiguredNode
+from depth_recognition.nodes.base.running import is_stopping, run_node
+from depth_recognition.nodes.base.stage import LATEST
+from depth_recognition.nodes.launching.executables import chosen_nodes
 from depth_recognition.nodes.messages.basics import time_message
 from depth_recognition.nodes.messages.images import bodies_message, image_message, info_message
 from depth_recognition.nodes.messages.skeletons import skeletons_message
-from depth_recognition.nodes.running import is_stopping, run_node
-from depth_recognition.nodes.stage import LATEST
-from depth_recognition.nodes.stages import chosen_nodes
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.recordings.recording import Moment, ReadSettings
 from depth_recognition.settings import Settings, setting

@@ -14,15 +14,15 @@ from rclpy.task import Future
 import depth_recognition.msg as msg
 from depth_recognition.action import Teach
 from depth_recognition.errors import InputError
+from depth_recognition.gestures.catalogue import ModelSettings
 from depth_recognition.gestures.gesture import ACTION
-from depth_recognition.gestures.model_set import ModelSettings
-from depth_recognition.gestures.user_labels import UserLabels
-from depth_recognition.nodes.depth_input import DepthInput, InputSettings
-from depth_recognition.nodes.matched import Stamped
+from depth_recognition.gestures.taught_folder import TaughtFolder
+from depth_recognition.nodes.base.running import run_node
+from depth_recognition.nodes.base.stage import RECENT, WATCHDOG_PERIOD, SilenceSettings, StageNode
+from depth_recognition.nodes.inputs.depth import DepthInput, InputSettings
+from depth_recognition.nodes.inputs.subscription import Stamped
 from depth_recognition.nodes.messages.hands import read_hand
 from depth_recognition.nodes.messages.skeletons import read_skeleton
-from depth_recognition.nodes.running import run_node
-from depth_recognition.nodes.stage import RECENT, WATCHDOG_PERIOD, SilenceSettings, StageNode
 from depth_recognition.settings import Settings, setting
 from depth_recognition.srv import ListLabels, RemoveLabel
 from depth_recognition.training.live.session import LEARNING, Session, checked_request
@@ -74,7 +74,7 @@ class TeacherNode(StageNode):
         )
         self._job: _Job | None = None
         if not self._read_only:
-            UserLabels().tidy()
+            TaughtFolder().tidy()
         self._frames, self._roll = SimpleFilter(), 0.0
         self._depth = DepthInput(self, lambda depth: self._frames.signalMessage(depth), False)
         self._session_inputs: list[Any] = []
@@ -188,7 +188,7 @@ class TeacherNode(StageNode):
 
     def _on_list(self, _: Any, response: ListLabels.Response) -> ListLabels.Response:
         try:
-            response.labels = [msg.TaughtLabel(**one._asdict()) for one in UserLabels().entries()]
+            response.labels = [msg.TaughtLabel(**one._asdict()) for one in TaughtFolder().entries()]
             response.success = True
         except InputError as error:
             response.message = str(error)

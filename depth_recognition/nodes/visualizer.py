@@ -1,11 +1,11 @@
 """markers, debug_image, and TF for the person who is followed. Each costs only while it is used."""
 
-from depth_recognition.nodes.debug_image import DebugImage
-from depth_recognition.nodes.following import Following
-from depth_recognition.nodes.markers import Markers
-from depth_recognition.nodes.running import run_node
-from depth_recognition.nodes.scene import Scene
-from depth_recognition.nodes.stage import StageNode
+from depth_recognition.nodes.base.running import run_node
+from depth_recognition.nodes.base.stage import StageNode
+from depth_recognition.nodes.visualization.debug_image import DebugImage
+from depth_recognition.nodes.visualization.following import Following
+from depth_recognition.nodes.visualization.markers import Markers
+from depth_recognition.nodes.visualization.scene import Scene
 
 
 class VisualizerNode(StageNode):

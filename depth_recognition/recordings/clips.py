@@ -8,17 +8,18 @@ from typing import IO, Any
 import numpy as np
 
 from depth_recognition.errors import InputError
-from depth_recognition.recordings.archives import (
-    array_header,
-    opened_archive,
-    read_member,
-    written_atomically,
-)
-from depth_recognition.recordings.outputs import CLIP, check_output
 from depth_recognition.recordings.recording import Moment, ReadSettings, Recording
 from depth_recognition.sensing.encodings import to_millimetres
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics, check_image_size
 from depth_recognition.sensing.skeleton import Skeleton
+from depth_recognition.storage import (
+    CLIP,
+    array_header,
+    check_output,
+    opened_archive,
+    read_member,
+    written_atomically,
+)
 
 _REMEDY = "docs/recordings.md gives the format"
 _MOST_STAMP_BYTES, _SMALL = 1 << 24, 1 << 20

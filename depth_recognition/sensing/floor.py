@@ -9,7 +9,7 @@ import numpy as np
 
 from depth_recognition.kernels import kernel
 from depth_recognition.sensing.frames import MILLIMETRE, DepthFrame
-from depth_recognition.sensing.placement import Placement, roll_of, rolled
+from depth_recognition.sensing.transforms import RigidTransform, roll_of, rolled
 
 _STEP, _FARTHEST = 4, 6.0  # pixels of the coarse view between samples, and metres
 _LOWEST, _HIGHEST = 0.08, 4.0  # metres from the camera down to a floor
@@ -48,12 +48,12 @@ class FloorFinder:
         self._seen: Floor | None = None
         self._level = 0.0
 
-    def look(self, coarse: DepthFrame, camera: Placement | None = None) -> None:
+    def look(self, coarse: DepthFrame, camera: RigidTransform | None = None) -> None:
         self._seen = find_floor(coarse, camera.down if camera else None)
         if camera and self._seen:
             self._level = camera.position[2] - self._seen.height
 
-    def floor(self, camera: Placement | None = None) -> Floor | None:
+    def floor(self, camera: RigidTransform | None = None) -> Floor | None:
         if not camera:
             return self._seen
         height = float(camera.position[2] - self._level)

@@ -1,4 +1,4 @@
-"""From what a camera delivers to a true, unmirrored pinhole image."""
+"""From what a camera delivers to a true, unmirrored pinhole image with no pinholes."""
 
 from __future__ import annotations
 
@@ -12,11 +12,13 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.sensing.cameras import CameraSettings
-from depth_recognition.sensing.frames import MAX_SIDE, DepthFrame, Intrinsics
-from depth_recognition.sensing.holes import without_pinholes
+from depth_recognition.sensing.frames import MAX_SIDE, NO_RETURN, DepthFrame, Intrinsics
 
 _TERMS = (0, 4, 5, 8, 12, 14)
 _MOST_GROWTH = 0.25  # of the image, on each side
+_PERFORATED = 0.04  # pinholes for each pixel with depth
+_ROWS = 13  # every so many are counted; a prime, so that no grid of gaps hides between them
+_SQUARE = np.ones((3, 3), np.uint8)
 
 
 class Lens(NamedTuple):
@@ -103,3 +105,18 @@ def as_mounted(frame: DepthFrame, settings: CameraSettings) -> DepthFrame:
         camera = replace(frame.intrinsics, cx=frame.depth.shape[1] - 1 - frame.intrinsics.cx)
         frame = replace(frame, depth=cv2.flip(frame.depth, 1), intrinsics=camera)
     return replace(frame, roll=-math.radians(settings.roll)) if settings.roll else frame
+
+
+def without_pinholes(frame: DepthFrame) -> DepthFrame:
+    """Holes up to two pixels wide take a neighbour's depth, if the frame is riddled with them.
+
+    In any other frame such a hole is more likely the gap between two fingers.
+    """
+    rows = frame.depth[::_ROWS]
+    seen = (rows > 0) & (rows < NO_RETURN)
+    pinholes = seen[:, :-3] & ~seen[:, 1:-2] & (seen[:, 2:-1] | seen[:, 3:])
+    if np.count_nonzero(pinholes) <= _PERFORATED * np.count_nonzero(seen) + len(rows):
+        return frame
+    depth = cv2.threshold(frame.depth, NO_RETURN - 1, 0, cv2.THRESH_TOZERO_INV)[1]
+    closed = cv2.morphologyEx(depth, cv2.MORPH_CLOSE, _SQUARE)
+    return replace(frame, depth=np.where(depth > 0, depth, closed))

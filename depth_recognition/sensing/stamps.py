@@ -28,7 +28,7 @@ class Continuity:
         return self.steady(stamp) - last > LONGEST_GAP or self.went_back
 
 
-class SearchPace:
+class SearchSchedule:
     """Above 22 frames a second, newcomers are sought in every third frame or so.
 
     In an empty view it is every seventh, but for a moment after anything was seen.

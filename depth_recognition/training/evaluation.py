@@ -10,8 +10,8 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.gesture import ACTION
-from depth_recognition.gestures.taught import Progress, no_progress
-from depth_recognition.gestures.verdict import Verdict
+from depth_recognition.models.calibration import Progress, no_progress
+from depth_recognition.models.classifiers import Prediction
 from depth_recognition.training.tasks import Example, Model, Task
 
 Fold = tuple[set[str], set[str]]
@@ -19,11 +19,11 @@ Fold = tuple[set[str], set[str]]
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A verdict for each tested example. One in which nothing was found counts as wrong."""
+    """A prediction for each tested example. One in which nothing was found counts as wrong."""
 
     task: Task
     examples: list[Example]
-    verdicts: list[Verdict]
+    predictions: list[Prediction]
 
     @property
     def missed(self) -> str:
@@ -31,16 +31,16 @@ class Evaluation:
 
     def summary(self) -> dict[str, Any]:
         right = np.array(
-            [v.label == one.label for one, v in zip(self.examples, self.verdicts, strict=True)]
+            [v.label == one.label for one, v in zip(self.examples, self.predictions, strict=True)]
         )
         accepted, groups = (
-            np.array([v.accepted for v in self.verdicts]),
+            np.array([v.accepted for v in self.predictions]),
             np.array([one.group for one in self.examples]),
         )
         return {
             "accuracy": float(right.mean()),
             self.task.unit: len(right),
-            self.missed: sum(verdict.label is None for verdict in self.verdicts),
+            self.missed: sum(prediction.label is None for prediction in self.predictions),
             "accepted_right": float((accepted & right).mean()),
             "accepted_wrong": float((accepted & ~right).mean()),
             "groups": {
@@ -51,7 +51,10 @@ class Evaluation:
     def confusion(self) -> tuple[np.ndarray, list[str], list[str]]:
         """Counts, with the true label of each row and the answer of each column."""
         nothing = f"({self.missed.replace('_', ' ')})"
-        given = [nothing if verdict.label is None else verdict.label for verdict in self.verdicts]
+        given = [
+            nothing if prediction.label is None else prediction.label
+            for prediction in self.predictions
+        ]
         truths = sorted({str(one.label) for one in self.examples})
         answers = truths + sorted(set(given) - set(truths))
         counts = np.zeros((len(truths), len(answers)), int)
@@ -105,5 +108,5 @@ def evaluate(
     for model, test in trained(task, examples, folds, progress):
         asked = [one for one in examples if one.label and one.group in test]
         result.examples.extend(asked)
-        result.verdicts.extend(task.judge(model, (one.content for one in asked)))
+        result.predictions.extend(task.judge(model, (one.content for one in asked)))
     return result

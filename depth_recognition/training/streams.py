@@ -1,4 +1,4 @@
-"""Scoring the events of long recordings against their marks."""
+"""Scoring the events of long recordings against their annotations."""
 
 from __future__ import annotations
 
@@ -10,28 +10,27 @@ from typing import Any
 import numpy as np
 
 from depth_recognition.errors import InputError
+from depth_recognition.gestures.catalogue import UserModels, check_labels
 from depth_recognition.gestures.gesture import POSE, TASKS, Gesture
-from depth_recognition.gestures.model_set import check_labels
-from depth_recognition.gestures.models import UserModels
-from depth_recognition.gestures.taught import Progress, no_progress
+from depth_recognition.models.calibration import Progress, no_progress
 from depth_recognition.pipeline import Pipeline
-from depth_recognition.recordings.marks import Mark, Marked
+from depth_recognition.recordings.annotations import AnnotatedRecording, Annotation
 from depth_recognition.recordings.recording import ReadSettings, Recording
 from depth_recognition.training.evaluation import Fold, trained
 from depth_recognition.training.examples import (
-    marked_examples,
-    marked_for,
+    annotated_examples,
+    annotated_for,
     opened_for,
-    stamped_marks,
+    stamped_annotations,
 )
 from depth_recognition.training.tasks import Task
 
-_LEEWAY = 0.3  # seconds that a mark may be off by
+_LEEWAY = 0.3  # seconds that an annotation may be off by
 
 
 @dataclass
 class EventScores:
-    """A mark is found by one event of its label at its time. Every other event is false."""
+    """An annotation is found by one event of its label at its time. Other events are false."""
 
     found: Counter[str] = field(default_factory=Counter)
     missed: Counter[str] = field(default_factory=Counter)
@@ -42,21 +41,28 @@ class EventScores:
     doubts: list[str] = field(default_factory=list)  # about the input
 
     def add(
-        self, marks: Iterable[Mark], events: Iterable[tuple[float, Gesture]], file: str = ""
+        self,
+        annotations: Iterable[Annotation],
+        events: Iterable[tuple[float, Gesture]],
+        file: str = "",
     ) -> None:
         """Each event comes with the stamp at which it was reported."""
-        waiting = list(marks)
-        wrong: list[tuple[str, Mark | Gesture]] = []
+        waiting = list(annotations)
+        wrong: list[tuple[str, Annotation | Gesture]] = []
         for stamp, event in events:
-            mark = next((m for m in waiting if m.label == event.label and _during(m, event)), None)
-            (self.found if mark else self.false)[event.label] += 1
-            if mark:
-                waiting.remove(mark)
-                self.delays.append(stamp - (mark.start if event.task == POSE else mark.end))
+            annotation = next(
+                (m for m in waiting if m.label == event.label and _during(m, event)), None
+            )
+            (self.found if annotation else self.false)[event.label] += 1
+            if annotation:
+                waiting.remove(annotation)
+                self.delays.append(
+                    stamp - (annotation.start if event.task == POSE else annotation.end)
+                )
             else:
                 wrong.append(("false", event))
-        self.missed.update(mark.label for mark in waiting)
-        wrong += [("missed", mark) for mark in waiting]
+        self.missed.update(annotation.label for annotation in waiting)
+        wrong += [("missed", annotation) for annotation in waiting]
         self.mistakes += [
             {"kind": kind, "label": one.label, "start": one.start, "end": one.end, "file": file}
             for kind, one in sorted(wrong, key=lambda pair: pair[1].start)
@@ -82,41 +88,45 @@ class EventScores:
         }
 
 
-def _during(mark: Mark, event: Gesture) -> bool:
-    return event.start < mark.end + _LEEWAY and event.end > mark.start - _LEEWAY
+def _during(annotation: Annotation, event: Gesture) -> bool:
+    return event.start < annotation.end + _LEEWAY and event.end > annotation.start - _LEEWAY
 
 
-def people_in(recordings: Iterable[Marked]) -> set[str]:
+def people_in(recordings: Iterable[AnnotatedRecording]) -> set[str]:
     return {person for one in recordings for person in _people(one)}
 
 
-def _people(marked: Marked) -> set[str]:
-    return {mark.person for mark in marked.marks} or {marked.path.stem}
+def _people(annotated: AnnotatedRecording) -> set[str]:
+    return {annotation.person for annotation in annotated.annotations} or {annotated.path.stem}
 
 
-def marks_to_score(
-    task: str, sheets: Sequence[Marked], owners: Mapping[str, str], labels: Collection[str] = ()
-) -> list[Marked]:
+def annotations_to_score(
+    task: str,
+    sheets: Sequence[AnnotatedRecording],
+    owners: Mapping[str, str],
+    labels: Collection[str] = (),
+) -> list[AnnotatedRecording]:
     """`owners` has the task of each label that the models know."""
-    marks = [mark for one in sheets for mark in one.marks]
-    own = {mark.label for mark in marks if mark.task == task}
-    for mark in marks:
+    annotations = [annotation for one in sheets for annotation in one.annotations]
+    own = {annotation.label for annotation in annotations if annotation.task == task}
+    for annotation in annotations:
         if (
-            mark.task in TASKS
-            and mark.task != task == owners.get(mark.label)
-            and mark.label not in own
+            annotation.task in TASKS
+            and annotation.task != task == owners.get(annotation.label)
+            and annotation.label not in own
         ):
             raise InputError(
-                f"{mark.label} at {mark.start:g} s is marked as a {mark.task}, but its task is"
-                f" {task}; correct the CSV, or give the --model that has it as a {mark.task}"
+                f"{annotation.label} at {annotation.start:g} s is marked as a {annotation.task},"
+                f" but its task is {task}; correct the CSV, or give the --model that has it as a"
+                f" {annotation.task}"
             )
-    check_labels(labels, {*owners, *(mark.label for mark in marks)})
-    return marked_for(task, sheets, labels)
+    check_labels(labels, {*owners, *(annotation.label for annotation in annotations)})
+    return annotated_for(task, sheets, labels)
 
 
 def evaluate_events(
     task: Task,
-    recordings: Sequence[Marked],
+    recordings: Sequence[AnnotatedRecording],
     folds: Sequence[Fold],
     reading: ReadSettings | None = None,
     progress: Progress = no_progress,
@@ -134,26 +144,31 @@ def evaluate_events(
     examples = [
         example
         for one in lessons
-        for example in marked_examples(task, one, reading)
+        for example in annotated_examples(task, one, reading)
         if example.label not in untaught
     ]
     scores, checked = EventScores(), (reading or ReadSettings()).check_input
     for model, test in trained(task, examples, folds, progress):
         models: dict[str, Any] = {f"{task.name}_model": model}
         tested = pipeline or Pipeline(taught=UserModels(), check_input=checked, **models)
-        for marked in progress([one for one in recordings if _people(one) & test], "testing"):
-            recording = opened_for(task.name, marked.path, reading)
+        for annotated in progress([one for one in recordings if _people(one) & test], "testing"):
+            recording = opened_for(task.name, annotated.path, reading)
             events, (first, last) = _events(task.name, tested, recording, scores.doubts)
-            marks = stamped_marks(marked, reading)
+            annotations = stamped_annotations(annotated, reading)
             if recording.is_cut:
-                marks = [mark for mark in marks if first < mark.end and mark.start < last]
-            others = [mark for mark in marks if mark.person not in test]
+                annotations = [
+                    annotation
+                    for annotation in annotations
+                    if first < annotation.end and annotation.start < last
+                ]
+            others = [annotation for annotation in annotations if annotation.person not in test]
             own = [
-                mark
-                for mark in marks
-                if mark.person in test
-                and mark.label not in untaught
-                and (mark.task or tested.label_tasks.get(mark.label, task.name)) == task.name
+                annotation
+                for annotation in annotations
+                if annotation.person in test
+                and annotation.label not in untaught
+                and (annotation.task or tested.label_tasks.get(annotation.label, task.name))
+                == task.name
             ]
             scores.unknown |= {m.label for m in own if tested.label_tasks.get(m.label) != task.name}
             counted = [
@@ -161,7 +176,7 @@ def evaluate_events(
                 for at, one in events
                 if (not labels or one.label in labels) and not any(_during(m, one) for m in others)
             ]
-            scores.add(own, counted, str(marked.path))
+            scores.add(own, counted, str(annotated.path))
     return scores
 
 

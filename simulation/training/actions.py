@@ -10,13 +10,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from depth_recognition.bodies.tracker import BodyTracker
-from depth_recognition.gestures.classifiers import unit_rows
 from depth_recognition.gestures.gesture import ACTION
 from depth_recognition.gestures.movements.body_features import BodyFeatures
 from depth_recognition.gestures.movements.body_frame import COLUMNS, BodyFrame, mirrored
-from depth_recognition.gestures.movements.pacing import RATE, rows_at
-from depth_recognition.gestures.movements.traces import Trace, smoothed
+from depth_recognition.gestures.movements.trajectories import RATE, Trajectory, rows_at, smoothed
 from depth_recognition.gestures.movements.vocabulary import COME_HERE, HELD, HISTORY
+from depth_recognition.models.classifiers import unit_rows
 from depth_recognition.models.files import ModelFile
 from depth_recognition.sensing.skeleton import JOINT
 from simulation.people import TRAINING_SEEDS, person
@@ -226,7 +225,7 @@ def action_file(onnx: np.ndarray, examples: Example) -> ModelFile:
                 sample.append(rows[(times > start - 0.1) & (times < end + 0.9)])
     while len(sample) < _SAMPLES:
         rows = _run(examples, False, rng)[0]
-        effort = smoothed(BodyFeatures().effort(Trace(rows, rows)), 3.0)
+        effort = smoothed(BodyFeatures().effort(Trajectory(rows, rows)), 3.0)
         first = int(effort[:40].argmin())
         sample.append(rows[first : first + 15 + int(effort[first + 15 : first + 55].argmin())])
     arrays = {

@@ -21,9 +21,9 @@ from depth_recognition.bodies.inputs import (
 )
 from depth_recognition.models.network import Network
 from depth_recognition.sensing.frames import COARSE_FOCAL, MILLIMETRE, DepthFrame
-from depth_recognition.sensing.placement import UPRIGHT
 from depth_recognition.sensing.sampling import to_window
 from depth_recognition.sensing.skeleton import JOINT, MIRRORED_JOINTS, POSTURES, SIDES
+from depth_recognition.sensing.transforms import UPRIGHT
 from simulation.training.body_examples import CAMERA, HEIGHT, WIDTH, depth_of, owners_of
 from simulation.training.fitting import Batch, Losses
 from simulation.training.shards import Example

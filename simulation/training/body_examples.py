@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from depth_recognition.sensing.frames import COARSE_FOCAL, Intrinsics
-from depth_recognition.sensing.holes import without_pinholes
+from depth_recognition.sensing.optics import without_pinholes
 from depth_recognition.sensing.skeleton import POSTURES
 from simulation.people import TRAINING_SEEDS, person
 from simulation.poses import random_pose, reaching_arm

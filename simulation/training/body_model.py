@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import linalg
 
-from depth_recognition.identity.body_shape import BodyTraits
+from depth_recognition.identity.body.shape import BodyEmbedding
 
-TRAITS = 5
+EMBEDDING_SIZE = 5
 _RIDGE = 1e-4  # square metres
 
 
-def fit(measures: np.ndarray) -> tuple[BodyTraits, np.ndarray]:
+def fit(measures: np.ndarray) -> tuple[BodyEmbedding, np.ndarray]:
     """The traits and their wander, from (people, 2 visits, frames, measures) with NaN for none."""
     seen = np.isfinite(measures[..., -1])
     weights = np.where(seen, measures[..., -1], 0) ** 4
@@ -21,12 +21,14 @@ def fit(measures: np.ndarray) -> tuple[BodyTraits, np.ndarray]:
     between = visits[:, 0].T @ visits[:, 1] / len(visits)
     within = np.cov((visits[:, 0] - visits[:, 1]).T) / 2 + _RIDGE * np.eye(len(centre))
     ratios, axes = linalg.eigh((between + between.T) / 2, within)
-    axes = axes[:, -TRAITS:] / np.sqrt(ratios[-TRAITS:])
+    axes = axes[:, -EMBEDDING_SIZE:] / np.sqrt(ratios[-EMBEDDING_SIZE:])
     # Two frames of one visit differ by their noise alone; two visits also by the wander.
     traits, pair = offsets @ axes, seen[:, :, 0] & seen[:, :, 1]
     squares = (traits[:, :, 0] - traits[:, :, 1])[pair] ** 2 / 2
     trust = measures[:, :, :2, -1][pair].mean(axis=1)
     slopes = np.polyfit(trust, np.log(squares + 1e-9), 1)[0]
     levels = np.log((squares / np.exp(slopes * trust[:, None])).mean(axis=0))
-    wander = np.maximum(1 / ratios[-TRAITS:] - squares.mean(axis=0) / 3.5, 0.25 / ratios[-TRAITS:])
-    return BodyTraits(centre, axes, np.array([levels, slopes])), wander
+    wander = np.maximum(
+        1 / ratios[-EMBEDDING_SIZE:] - squares.mean(axis=0) / 3.5, 0.25 / ratios[-EMBEDDING_SIZE:]
+    )
+    return BodyEmbedding(centre, axes, np.array([levels, slopes])), wander

@@ -4,16 +4,16 @@ import numpy as np
 from scipy import linalg
 from sklearn.cluster import KMeans
 
-from depth_recognition.identity import face_alignment as grid
-from depth_recognition.identity.face_traits import LEAST_COVER, POOLING, FaceTraits, pooled
+from depth_recognition.identity.face import alignment as grid
+from depth_recognition.identity.face.embedding import LEAST_COVER, POOLING, FaceEmbedding, pooled
 
-TRAITS, KINDS, FACTORS = 160, 12, 110
+EMBEDDING_SIZE, KINDS, FACTORS = 160, 12, 110
 _ROUNDS = 3
 _UNSIMULATED = 0.3  # square millimetres of smooth variety that real faces have besides
 _JAW = 5.0  # and of movement that their mouths and cheeks have
 
 
-def fit(truths: np.ndarray, surfaces: np.ndarray, mean_face: np.ndarray) -> FaceTraits:
+def fit(truths: np.ndarray, surfaces: np.ndarray, mean_face: np.ndarray) -> FaceEmbedding:
     """`truths` is (people, 2, ROWS, COLUMNS) relief and cover; `surfaces` has frames of each."""
     cells = pooled(mean_face * 0, np.isfinite(mean_face) * 1.0)[1] == 1
     numbers = np.where(cells, np.cumsum(cells).reshape(cells.shape) - 1, -1)
@@ -45,13 +45,13 @@ def fit(truths: np.ndarray, surfaces: np.ndarray, mean_face: np.ndarray) -> Face
         sorted(covariances, key=lambda one: np.linalg.slogdet(one)[1])[: KINDS // 2], axis=0
     )
     ratios, axes = linalg.eigh((between + between.T) / 2, best)
-    loadings = best @ axes[:, -TRAITS:] * np.sqrt(ratios[-TRAITS:])
+    loadings = best @ axes[:, -EMBEDDING_SIZE:] * np.sqrt(ratios[-EMBEDDING_SIZE:])
     factors = np.array([_leading(one, FACTORS) for one in covariances])
     noise = np.diagonal(np.array(covariances), 0, 1, 2) - (factors**2).sum(axis=2)
     means = truth.mean(axis=0) + np.array([mean for mean, _ in kinds])
     spread = np.sqrt(np.diag(between + best))
     loadings, spread, means = (part.astype(np.float32) for part in (loadings, spread, means))
-    return FaceTraits(
+    return FaceEmbedding(
         cells, loadings, spread, means, factors.astype(np.float16), noise.astype(np.float32)
     )
 

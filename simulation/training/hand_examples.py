@@ -12,7 +12,7 @@ from depth_recognition.hands.patches import (
 )
 from depth_recognition.hands.proposals import propose_hands
 from depth_recognition.sensing.frames import DepthFrame
-from depth_recognition.sensing.holes import without_pinholes
+from depth_recognition.sensing.optics import without_pinholes
 from depth_recognition.sensing.sampling import to_window
 from simulation.close_ups import (
     ANY_WAY,

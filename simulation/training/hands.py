@@ -4,8 +4,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
-from depth_recognition.gestures.pose_methods import METHODS
-from depth_recognition.gestures.pose_model import PoseModel
+from depth_recognition.gestures.poses.model import METHODS, PoseModel
 from depth_recognition.hands.patches import (
     locator_input,
     moved,

@@ -11,12 +11,12 @@ from scipy.spatial.transform import Rotation
 
 from depth_recognition.bodies.crops import Body, body_crop
 from depth_recognition.bodies.estimation import BodyEstimator
-from depth_recognition.identity import face_alignment as grid
-from depth_recognition.identity.body_shape import MEASURES, measure
-from depth_recognition.identity.head_views import head_input, looking_at
+from depth_recognition.identity.body.shape import MEASURES, measure
+from depth_recognition.identity.face import alignment as grid
+from depth_recognition.identity.face.finding import head_input, looking_at
 from depth_recognition.sensing.frames import COARSE_FOCAL, DepthFrame, Intrinsics
-from depth_recognition.sensing.placement import Placement
 from depth_recognition.sensing.skeleton import JOINT, Skeleton
+from depth_recognition.sensing.transforms import RigidTransform
 from simulation import props
 from simulation.geometry import X, Y, Z, rotation, unit, vec
 from simulation.people import build, face_shaper, person, template
@@ -153,7 +153,7 @@ def _photograph(
     gaze: np.ndarray,
     bias: np.ndarray,
     rng: np.random.Generator,
-) -> tuple[DepthFrame, Placement]:
+) -> tuple[DepthFrame, RigidTransform]:
     """The bust's frame, and where its face truly is. `gaze` is yaw, pitch and roll."""
     axes = Rotation.from_euler("ZXY", gaze).as_matrix() @ _FACE_AXES
     focal = SENSORS[sensor.kind][0] * math.exp(0.12 * bias[3])
@@ -180,16 +180,18 @@ def _photograph(
     if rng.random() < 0.3:  # a tight crop, or the edge of the image
         top, bottom, left, right = (rng.uniform(0, 0.3, 4) * side).astype(int)
         depth[:top] = depth[side - bottom :] = depth[:, :left] = depth[:, side - right :] = 0
-    truth = Placement(axes.T @ _FACE_AXES, camera.optical(np.zeros(3)))
+    truth = RigidTransform(axes.T @ _FACE_AXES, camera.optical(np.zeros(3)))
     return DepthFrame(depth, lens), truth
 
 
-def _sighting(frame: DepthFrame, truth: Placement, facing: bool, rng: np.random.Generator) -> dict:
+def _sighting(
+    frame: DepthFrame, truth: RigidTransform, facing: bool, rng: np.random.Generator
+) -> dict:
     """For the locator: a window near the face, or far enough from it to be no face."""
     spread = rng.choice([0.012, 0.04, 0.11], p=(0.35, 0.5, 0.15))
-    centre = truth.outward(Z * 0.03) + rng.normal(0, (spread, spread, min(spread, 0.04)))
+    centre = truth.apply(Z * 0.03) + rng.normal(0, (spread, spread, min(spread, 0.04)))
     view = looking_at(centre)
-    origin = view.inward(truth.position)
+    origin = view.apply_inverse(truth.position)
     away = math.hypot(*origin[:2])
     present = -1 if facing and 0.11 < away < 0.16 else facing and away <= 0.11
     axes = (view.rotation.T @ truth.rotation)[:, :2].T.ravel()
@@ -212,7 +214,7 @@ def _face_visit(skin: np.ndarray, vertices: np.ndarray, rng: np.random.Generator
         gaze = gaze.clip((-1.45, -0.9, -1), (1.45, 0.9, 1))
         shown, distance = [Mesh(face, bust().triangles), *meshes[1:]], usual * rng.uniform(0.9, 1.1)
         frame, truth = _photograph(shown, sensor, distance, gaze, bias, rng)
-        guess = Placement(
+        guess = RigidTransform(
             truth.rotation @ rotation(rng.normal(0, 0.06, 3)),
             truth.position + rng.normal(0, 0.0035, 3),
         )
@@ -235,7 +237,7 @@ def faces(rng: np.random.Generator) -> Iterator[Example]:
             if rng.random() < 0.2:
                 vertices = _bearded(vertices, rng)
             exact = np.dstack([mean_face().vertices[..., :2], _heights(vertices)]).reshape(-1, 3)
-            truth = mean_face().fit(exact, Placement(np.eye(3), np.zeros(3)), grid.CELL)
+            truth = mean_face().fit(exact, RigidTransform(np.eye(3), np.zeros(3)), grid.CELL)
             frames = [frame for _ in range(VISITS) for frame in _face_visit(skin, vertices, rng)]
             yield _stacked(frames) | {"truth": _surface(truth)}
 

@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from depth_recognition.bodies.estimation import BodyEstimator
-from depth_recognition.identity.body_shape import raw_measures
+from depth_recognition.identity.body.shape import raw_measures
 from depth_recognition.models.network import Network
 from simulation.training.portraits import visitors
 from simulation.training.recipes import ROOT

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from depth_recognition.recordings.archives import written_atomically
+from depth_recognition.storage import written_atomically
 from simulation.training.recipes import fingerprint
 
 Example = dict[str, np.ndarray]

@@ -11,15 +11,15 @@ import numpy as np
 
 from depth_recognition.bodies.crops import Body
 from depth_recognition.gestures.gesture import ACTION, Gesture
+from depth_recognition.gestures.movements.body_descriptors import describe_bodies
 from depth_recognition.gestures.movements.body_frame import usable
-from depth_recognition.gestures.movements.describing import describe_bodies
 from depth_recognition.gestures.movements.following import BodyFollower
 from depth_recognition.gestures.movements.model import MovementModel, TaughtMovements
-from depth_recognition.gestures.movements.pacing import STEP
 from depth_recognition.gestures.movements.spotting import TaughtSpotter
+from depth_recognition.gestures.movements.trajectories import STEP
 from depth_recognition.gestures.movements.vocabulary import (
     STOP,
-    Sighting,
+    Detection,
     Vocabulary,
     VocabularySpotter,
 )
@@ -38,15 +38,15 @@ class ActionSettings(Settings):
     min_confidence: float = setting(0.6, "Below this, a movement is unknown.", (0.05, 1.0))
 
 
-class _Watch:
+class _PersonState:
     """One person, followed for the shipped vocabulary and for each taught layer."""
 
     def __init__(
-        self, stamp: float, vocabulary: Vocabulary | None, least: float, patient: set[str]
+        self, stamp: float, vocabulary: Vocabulary | None, threshold: float, patient: set[str]
     ) -> None:
-        self.stamp, self._first, self._least, self._patient = stamp, stamp, least, patient
+        self.stamp, self._first, self._threshold, self._patient = stamp, stamp, threshold, patient
         self._follower = BodyFollower()
-        self._shipped = vocabulary and VocabularySpotter(vocabulary, least, patient)
+        self._shipped = vocabulary and VocabularySpotter(vocabulary, threshold, patient)
         self._layers: dict[TaughtMovements, tuple[BodyFollower, TaughtSpotter]] = {}
         self._past: deque[tuple[float, Skeleton]] = deque(maxlen=_SKELETONS_KEPT)
         self._waiting: list[Gesture] = []
@@ -58,16 +58,17 @@ class _Watch:
         self.stamp, shipped, taught = stamp, [], {}
         self._past.append((stamp, skeleton))
         if self._shipped:
-            rows, latest = self._follower.add(stamp, skeleton), self._follower.pacer.latest
+            rows, latest = self._follower.add(stamp, skeleton), self._follower.resampler.latest
             for back, row in enumerate(rows.geometry, 1 - len(rows)):
                 shipped += self._shipped.step(latest + back * STEP, row)
         self._layers = {
-            layer: self._layers.get(layer) or (BodyFollower(), TaughtSpotter(layer, self._least))
+            layer: self._layers.get(layer)
+            or (BodyFollower(), TaughtSpotter(layer, self._threshold))
             for layer in descriptors
         }
         for layer, (follower, spotter) in self._layers.items():
             rows = follower.add(stamp, skeleton, layer.features.shape(descriptors[layer], None))
-            taught[layer] = spotter.add(follower.pacer.latest, rows)
+            taught[layer] = spotter.add(follower.resampler.latest, rows)
         return self._settle(stamp, shipped, taught)
 
     def finish(self) -> list[Gesture]:
@@ -77,8 +78,8 @@ class _Watch:
     def _settle(
         self,
         stamp: float,
-        shipped: list[Sighting],
-        taught: Mapping[TaughtMovements, list[Sighting]],
+        shipped: list[Detection],
+        taught: Mapping[TaughtMovements, list[Detection]],
     ) -> list[Gesture]:
         """Where several layers claim one movement, the first to be due has it."""
         self._waiting += map(self._event, shipped)
@@ -98,14 +99,17 @@ class _Watch:
                 events.append(event)
         return events
 
-    def _event(self, sighting: Sighting) -> Gesture:
-        _, skeleton = min(self._past, key=lambda seen: abs(seen[0] - sighting.end))
+    def _event(self, detection: Detection) -> Gesture:
+        _, skeleton = min(self._past, key=lambda seen: abs(seen[0] - detection.end))
         position = skeleton.chest
-        if sighting.side in SIDES and np.isfinite(hand := skeleton[f"{sighting.side}_hand"]).all():
+        if (
+            detection.side in SIDES
+            and np.isfinite(hand := skeleton[f"{detection.side}_hand"]).all()
+        ):
             position = hand
-        start = max(sighting.start, self._first)
-        times = round(start, 3), round(max(sighting.end, start), 3)
-        return Gesture(*sighting[:2], *times, position, sighting.side, skeleton.track_id, ACTION)
+        start = max(detection.start, self._first)
+        times = round(start, 3), round(max(detection.end, start), 3)
+        return Gesture(*detection[:2], *times, position, detection.side, skeleton.track_id, ACTION)
 
 
 class ActionRecognizer:
@@ -114,7 +118,7 @@ class ActionRecognizer:
     def __init__(self, model: MovementModel, settings: ActionSettings | None = None) -> None:
         self.model, self.settings, self._time = model, settings or ActionSettings(), Continuity()
         self.needed = [model.taught.region] if model.taught else []
-        self._watches: dict[int, _Watch] = {}
+        self._states: dict[int, _PersonState] = {}
         self._patient: set[str] = set()
         self.add(None)
 
@@ -126,21 +130,21 @@ class ActionRecognizer:
         models = [user, self.model] if user else [self.model]
         self._layers = [model.taught for model in models if model.taught]
         self.regions = [layer.region for layer in self._layers]
-        self._patient.clear()  # in place, since the watches share it
+        self._patient.clear()  # in place, since the states share it
         self._patient |= {*patient, *(one for model in models for one in model.mistaken)} - {STOP}
 
     def tune(self, settings: ActionSettings) -> None:
         """Movements under way are dropped."""
-        self.settings, self._watches = settings, {}
+        self.settings, self._states = settings, {}
 
     def update(
         self, stamp: float, bodies: Sequence[Body], described: Described | None = None
     ) -> list[Gesture]:
         """Descriptors are computed here unless another stage has done so."""
         events = self.finish() if self._time.breaks_at(stamp) else []
-        for track_id, watch in list(self._watches.items()):
-            if stamp - watch.stamp > _GONE_AFTER:
-                events += self._watches.pop(track_id).finish()
+        for track_id, state in list(self._states.items()):
+            if stamp - state.stamp > _GONE_AFTER:
+                events += self._states.pop(track_id).finish()
         skeletons = [body.skeleton for body in bodies]
         if described is None:
             skeletons, described = describe_bodies(bodies, self.regions)
@@ -151,16 +155,18 @@ class ActionRecognizer:
                     for layer in self._layers
                     if (index, layer.region) in described
                 }
-                events += self._watch(stamp, skeleton.track_id).see(stamp, skeleton, descriptors)
+                events += self._state(stamp, skeleton.track_id).see(stamp, skeleton, descriptors)
         return events
 
     def finish(self) -> list[Gesture]:
         """Close every movement, because the frames have stopped."""
-        watches, self._watches = self._watches, {}
-        return [event for watch in watches.values() for event in watch.finish()]
+        states, self._states = self._states, {}
+        return [event for state in states.values() for event in state.finish()]
 
-    def _watch(self, stamp: float, track_id: int) -> _Watch:
-        if track_id not in self._watches:
-            least = self.settings.min_confidence
-            self._watches[track_id] = _Watch(stamp, self.model.vocabulary, least, self._patient)
-        return self._watches[track_id]
+    def _state(self, stamp: float, track_id: int) -> _PersonState:
+        if track_id not in self._states:
+            threshold = self.settings.min_confidence
+            self._states[track_id] = _PersonState(
+                stamp, self.model.vocabulary, threshold, self._patient
+            )
+        return self._states[track_id]

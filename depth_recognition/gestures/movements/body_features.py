@@ -9,14 +9,15 @@ import numpy as np
 
 from depth_recognition.gestures.gesture import ACTION, BOTH
 from depth_recognition.gestures.movements.body_frame import PLACES, POINTS, RISE, places_in
-from depth_recognition.gestures.movements.pacing import RATE, rows_at
-from depth_recognition.gestures.movements.traces import (
+from depth_recognition.gestures.movements.trajectories import (
+    RATE,
     MovementFeatures,
     Span,
-    Trace,
+    Trajectory,
     blocks,
     change,
     lengths,
+    rows_at,
     smoothed,
     stages,
     waves,
@@ -33,23 +34,23 @@ _SHAPE_SHARE, _BEND_SHARE, _REACH_WEIGHT = 0.12, 0.2, 0.22
 _BEND_WAVES, _BEND_ROWS = 48, 2
 
 
-def _moving_points(trace: Trace) -> tuple[np.ndarray, np.ndarray]:
+def _moving_points(trajectory: Trajectory) -> tuple[np.ndarray, np.ndarray]:
     """(T, points, 3) places, rid of one-row jumps, and velocities."""
-    places = places_in(trace.geometry)[:, _TELLING]
+    places = places_in(trajectory.geometry)[:, _TELLING]
     padded = np.concatenate([places[:1], places, places[-1:]])
     low, high = np.minimum(padded[:-2], padded[2:]), np.maximum(padded[:-2], padded[2:])
     places = smoothed(places.clip(low, high), 0.6)
     velocities = change(places) * np.float32(RATE)
-    velocities[..., 1] += smoothed(trace.geometry[:, RISE], 1.0)[:, None]
+    velocities[..., 1] += smoothed(trajectory.geometry[:, RISE], 1.0)[:, None]
     return places, velocities
 
 
 class BodyEffort(MovementFeatures):
-    def effort(self, trace: Trace) -> np.ndarray:
-        return lengths(_moving_points(trace)[1]).max(axis=1)
+    def effort(self, trajectory: Trajectory) -> np.ndarray:
+        return lengths(_moving_points(trajectory)[1]).max(axis=1)
 
-    def side(self, trace: Trace) -> str:
-        reach = lengths(np.ptp(smoothed(places_in(trace.geometry), 1.0), axis=0))
+    def side(self, trajectory: Trajectory) -> str:
+        reach = lengths(np.ptp(smoothed(places_in(trajectory.geometry), 1.0), axis=0))
         left, right = reach[2:].reshape(2, -1).max(axis=1)
         return "left" if left > 2 * right else "right" if right > 2 * left else BOTH
 
@@ -60,7 +61,7 @@ class BodyFeatures(BodyEffort):
     def __init__(self) -> None:
         self.frequencies_ = np.random.default_rng(0).normal(size=(6, _WAVES)).astype(np.float32)
 
-    def fit(self, traces: Iterable[Trace]) -> BodyFeatures:
+    def fit(self, trajectories: Iterable[Trajectory]) -> BodyFeatures:
         frequencies = np.random.default_rng(1).normal(0, 1.3, (6, _BEND_WAVES))
         self.bend_frequencies_ = frequencies.astype(np.float32)
         return self
@@ -68,8 +69,8 @@ class BodyFeatures(BodyEffort):
     def shape(self, descriptor: np.ndarray, patch: np.ndarray | None) -> np.ndarray:
         return np.sqrt(np.abs(descriptor.ravel()))
 
-    def vectors(self, trace: Trace, spans: Sequence[Span]) -> np.ndarray:
-        places, velocities = _moving_points(trace)
+    def vectors(self, trajectory: Trajectory, spans: Sequence[Span]) -> np.ndarray:
+        places, velocities = _moving_points(trajectory)
         speeds = lengths(velocities)
         moving = np.concatenate(
             [
@@ -82,8 +83,8 @@ class BodyFeatures(BodyEffort):
         flows = waves(moving, self.frequencies_) - waves(moving[..., :3], self.frequencies_[:3])
         shares = speeds**0.7 + 1e-4
         activity = shares.sum(axis=1)
-        flows = (flows * (shares / activity[:, None])[..., None]).reshape(len(trace), -1)
-        relief, bends, rows = np.abs(change(trace.shape)), self._bends(velocities, shares), []
+        flows = (flows * (shares / activity[:, None])[..., None]).reshape(len(trajectory), -1)
+        relief, bends, rows = np.abs(change(trajectory.shape)), self._bends(velocities, shares), []
         for first, last in spans:
             away = lengths(moved := places[first:last] - places[first])
             effort = activity[first:last] * (0.1 + np.tanh(away.max(axis=1) / _AWAY_FROM_REST) ** 2)
@@ -113,25 +114,25 @@ class BodyFeatures(BodyEffort):
         pairs = np.concatenate([headings, later], axis=2)
         return waves(pairs, self.bend_frequencies_) * shares[:, _HANDS, None]
 
-    def varied(self, trace: Trace, rng: np.random.Generator) -> Trace:
+    def varied(self, trajectory: Trajectory, rng: np.random.Generator) -> Trajectory:
         from scipy.spatial.transform import Rotation
 
-        at = wobble(len(trace), rng, 0.1)
-        geometry = rows_at(trace.geometry, at)
+        at = wobble(len(trajectory), rng, 0.1)
+        geometry = rows_at(trajectory.geometry, at)
         points = places_in(geometry)
         turn = Rotation.from_rotvec(rng.normal(0, 0.05, 3)).as_matrix()
         points = points[0] + (points - points[0]) @ (turn * np.exp(rng.normal(0, 0.06, 3)))
         geometry[:, PLACES] = points.reshape(len(at), -1)
-        geometry[:, RISE] *= len(trace) / len(at)
+        geometry[:, RISE] *= len(trajectory) / len(at)
         # Some copies have no depth, so that the model also serves where there are only joints.
-        return Trace(geometry, rows_at(trace.shape, at) * (rng.random() < 0.75))
+        return Trajectory(geometry, rows_at(trajectory.shape, at) * (rng.random() < 0.75))
 
     def counter_examples(
-        self, taught: Sequence[Trace], rng: np.random.Generator
-    ) -> Iterator[Trace]:
+        self, taught: Sequence[Trajectory], rng: np.random.Generator
+    ) -> Iterator[Trajectory]:
         """The shipped model's simulated sample. It has no depth, so it borrows the examples'."""
         sample = ModelFile.shipped(ACTION).arrays
         for rows in np.split(sample["sample_rows"].astype(np.float32), sample["sample_ends"][:-1]):
             lender = taught[rng.integers(len(taught))]
             at = np.linspace(0, len(lender) - 1, len(rows))
-            yield Trace(rows, rows_at(lender.shape, at) * (rng.random() < 0.75))
+            yield Trajectory(rows, rows_at(lender.shape, at) * (rng.random() < 0.75))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from depth_recognition.gestures.movements.pacing import STEP
+from depth_recognition.gestures.movements.trajectories import STEP
 from depth_recognition.sensing.skeleton import JOINT, SIDES
 
 # The joints that all trackers place alike, each with its parent and its offset at rest.

@@ -1,24 +1,69 @@
-"""A model of motions or actions: the shipped vocabulary, a taught layer, or both."""
+"""A model of motions or actions: the shipped vocabulary, a layer taught by some method, or both."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from depth_recognition.errors import InputError
-from depth_recognition.gestures.classifiers import Classifier
-from depth_recognition.gestures.gesture import ACTION
+from depth_recognition.gestures.gesture import ACTION, MOTION
+from depth_recognition.gestures.movements.body_features import BodyFeatures
 from depth_recognition.gestures.movements.body_frame import COLUMNS
-from depth_recognition.gestures.movements.methods import METHODS
-from depth_recognition.gestures.movements.traces import MovementFeatures, Span, Trace
+from depth_recognition.gestures.movements.hand_features import HAND_H3DF, HandFeatures
+from depth_recognition.gestures.movements.trajectories import MovementFeatures, Span, Trajectory
 from depth_recognition.gestures.movements.vocabulary import Vocabulary, VocabularySpotter
-from depth_recognition.gestures.taught import confidences, restore, stored
-from depth_recognition.gestures.verdict import NOTHING, Verdict
-from depth_recognition.h3df.regions import Region, region_of
+from depth_recognition.gestures.paper.movements import BagOfPhrases, PartitionedH3DF
+from depth_recognition.h3df.descriptor import H3DFSettings
+from depth_recognition.h3df.regions import BODY, HAND, JOINTS, Region, region_of
+from depth_recognition.models.calibration import confidences, restore, stored
+from depth_recognition.models.classifiers import (
+    NOTHING,
+    Classifier,
+    KernelRidge,
+    LinearSVM,
+    Prediction,
+    SparseRepresentation,
+    WhitenedKernelRidge,
+)
 from depth_recognition.models.files import ModelFile
+
+
+@dataclass(frozen=True)
+class Method:
+    """One that is `varied` learns from perturbed copies and counter-examples too."""
+
+    region: Region
+    features: Callable[[], MovementFeatures]
+    classifier: Callable[[], Classifier]
+    varied: bool = False
+
+
+_HAND = Region(HAND, HAND_H3DF)
+_SMALL_HAND = Region(HAND, H3DFSettings(size=80, oriented=False))  # a hand is about 50 pixels high
+_BODY = Region(BODY, H3DFSettings(size=44, rings=4, sectors=8, oriented=False))
+_JOINTS = Region(JOINTS, H3DFSettings(size=24, rings=2, sectors=8, oriented=False))
+METHODS = {
+    MOTION: {
+        "default": Method(_HAND, HandFeatures, partial(KernelRidge, gamma=3.0, ridge=0.1), True),
+        "paper": Method(_SMALL_HAND, PartitionedH3DF, SparseRepresentation),
+        "paper-svm": Method(_SMALL_HAND, PartitionedH3DF, LinearSVM),
+        "paper-even": Method(
+            _SMALL_HAND, partial(PartitionedH3DF, even=True), SparseRepresentation
+        ),
+    },
+    ACTION: {
+        "default": Method(
+            _BODY, BodyFeatures, partial(WhitenedKernelRidge, gamma=2.0, ridge=0.1), True
+        ),
+        "paper": Method(_JOINTS, BagOfPhrases, SparseRepresentation),
+        "paper-svm": Method(_JOINTS, BagOfPhrases, LinearSVM),
+    },
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +78,12 @@ class TaughtMovements:
     calibration: np.ndarray
     limits: np.ndarray
 
-    def classify(self, trace: Trace, spans: list[Span]) -> tuple[str, float, Span]:
+    def classify(self, trajectory: Trajectory, spans: list[Span]) -> tuple[str, float, Span]:
         """The surest label for any of the spans, its confidence, and that span."""
-        scores = self.classifier.decision_function(self.features.vectors(trace, spans))
-        sureness = confidences(scores, self.calibration)
-        best = int(sureness.argmax())
-        return self.labels[scores[best].argmax()], float(sureness[best]), spans[best]
+        scores = self.classifier.decision_function(self.features.vectors(trajectory, spans))
+        calibrated = confidences(scores, self.calibration)
+        best = int(calibrated.argmax())
+        return self.labels[scores[best].argmax()], float(calibrated[best]), spans[best]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +100,20 @@ class MovementModel:
         parts = (self.vocabulary, self.taught)
         return list(dict.fromkeys(label for part in parts if part for label in part.labels))
 
-    def judge(self, trace: Trace | None, least: float) -> Verdict:
-        """A whole performance, accepted if `least` sure. What was taught comes first."""
-        if not trace:
+    def judge(self, trajectory: Trajectory | None, threshold: float) -> Prediction:
+        """A whole performance, accepted if `threshold` sure. What was taught comes first."""
+        if not trajectory:
             return NOTHING
         label, confidence = "", 0.0
         if self.taught:
-            label, confidence, _ = self.taught.classify(trace, [(0, len(trace))])
-        if self.vocabulary and confidence < least:
-            spotter = VocabularySpotter(self.vocabulary, least)
-            found = spotter.whole(trace.geometry) or [spotter.best]
+            label, confidence, _ = self.taught.classify(trajectory, [(0, len(trajectory))])
+        if self.vocabulary and confidence < threshold:
+            spotter = VocabularySpotter(self.vocabulary, threshold)
+            found = spotter.whole(trajectory.geometry) or [spotter.best]
             best = max(found, key=lambda one: one.confidence)
             if not label or best.confidence > confidence:
                 label, confidence = best.label, best.confidence
-        return Verdict(label, confidence, confidence >= least)
+        return Prediction(label, confidence, confidence >= threshold)
 
     @property
     def header(self) -> dict[str, Any]:
@@ -121,4 +166,4 @@ def _prove(task: str, taught: TaughtMovements) -> None:
     patch, descriptor = taught.region.blank()
     shape = np.tile(taught.features.shape(descriptor, patch), (3, 1))
     geometry = np.zeros((3, COLUMNS if task == ACTION else 3), np.float32)
-    taught.classify(Trace(geometry, shape), [(0, 3)])
+    taught.classify(Trajectory(geometry, shape), [(0, 3)])

@@ -9,7 +9,7 @@ from depth_recognition.gestures.gesture import MOTION, Gesture
 from depth_recognition.gestures.movements.following import HandFollower
 from depth_recognition.gestures.movements.model import TaughtMovements
 from depth_recognition.gestures.movements.spotting import TaughtSpotter
-from depth_recognition.gestures.movements.vocabulary import Sighting
+from depth_recognition.gestures.movements.vocabulary import Detection
 from depth_recognition.h3df.regions import Described
 from depth_recognition.hands.hand import Hand
 from depth_recognition.sensing.stamps import LONGEST_GAP, Continuity
@@ -18,17 +18,17 @@ _GONE_AFTER = 0.3  # seconds without the hand that end its movement
 _BOTH_HANDS = 0.9  # metres between two hands that may be making one sign
 
 
-class _Watch:
+class _HandState:
     """One hand, followed for each layer."""
 
     def __init__(self, stamp: float, hand: Hand) -> None:
         self.stamp, self.hand, self.open = stamp, hand, True
         self.layers: dict[TaughtMovements, tuple[HandFollower, TaughtSpotter]] = {}
 
-    def events(self, sightings: list[Sighting]) -> list[Gesture]:
+    def events(self, detections: list[Detection]) -> list[Gesture]:
         hand = self.hand
         return [
-            Gesture(*one[:4], hand.position, hand.side, hand.track_id, MOTION) for one in sightings
+            Gesture(*one[:4], hand.position, hand.side, hand.track_id, MOTION) for one in detections
         ]
 
     def close(self) -> list[Gesture]:
@@ -39,41 +39,41 @@ class _Watch:
 class MotionSpotter:
     """`layers` may be changed between frames."""
 
-    def __init__(self, layers: list[TaughtMovements], least: float) -> None:
-        self.layers, self.least, self._time = layers, least, Continuity()
-        self._watches: dict[int, _Watch] = {}
+    def __init__(self, layers: list[TaughtMovements], threshold: float) -> None:
+        self.layers, self.threshold, self._time = layers, threshold, Continuity()
+        self._states: dict[int, _HandState] = {}
         self._recent: list[Gesture] = []
 
     def update(self, stamp: float, hands: Sequence[Hand], described: Described) -> list[Gesture]:
         closed, events = self.finish() if self._time.breaks_at(stamp) else [], []
         for index, hand in enumerate(hands):
             if self.layers and hand.patch is not None:
-                watch = self._watches.setdefault(hand.id, _Watch(stamp, hand))
-                watch.stamp, watch.hand, watch.open = stamp, hand, True
-                events += self._follow(watch, index, described)
-        for hand_id, watch in list(self._watches.items()):
-            if stamp - watch.stamp > _GONE_AFTER:
-                events += watch.close()
-            if stamp - watch.stamp > LONGEST_GAP:
-                del self._watches[hand_id]
+                state = self._states.setdefault(hand.id, _HandState(stamp, hand))
+                state.stamp, state.hand, state.open = stamp, hand, True
+                events += self._follow(state, index, described)
+        for hand_id, state in list(self._states.items()):
+            if stamp - state.stamp > _GONE_AFTER:
+                events += state.close()
+            if stamp - state.stamp > LONGEST_GAP:
+                del self._states[hand_id]
         return closed + self._once(events)
 
-    def _follow(self, watch: _Watch, index: int, described: Described) -> list[Gesture]:
-        watch.layers = {
-            layer: watch.layers.get(layer) or (HandFollower(), TaughtSpotter(layer, self.least))
+    def _follow(self, state: _HandState, index: int, described: Described) -> list[Gesture]:
+        state.layers = {
+            layer: state.layers.get(layer) or (HandFollower(), TaughtSpotter(layer, self.threshold))
             for layer in self.layers
             if (index, layer.region) in described
         }
-        sightings = []
-        for layer, (follower, spotter) in watch.layers.items():
-            shape = layer.features.shape(described[index, layer.region], watch.hand.patch)
-            rows = follower.add(watch.stamp, watch.hand, shape)
-            sightings += spotter.add(follower.pacer.latest, rows)
-        return watch.events(sightings)
+        detections = []
+        for layer, (follower, spotter) in state.layers.items():
+            shape = layer.features.shape(described[index, layer.region], state.hand.patch)
+            rows = follower.add(state.stamp, state.hand, shape)
+            detections += spotter.add(follower.resampler.latest, rows)
+        return state.events(detections)
 
     def finish(self) -> list[Gesture]:
-        events = self._once([event for watch in self._watches.values() for event in watch.close()])
-        self._watches, self._recent = {}, []
+        events = self._once([event for state in self._states.values() for event in state.close()])
+        self._states, self._recent = {}, []
         return events
 
     def _once(self, events: list[Gesture]) -> list[Gesture]:

@@ -1,4 +1,4 @@
-"""Finding taught movements in an endless trace.
+"""Finding taught movements in an endless trajectory.
 
 Whenever a movement slackens, it is classified from each of the pauses that it could have begun at.
 The surest answer is reported once it has stopped improving.
@@ -11,9 +11,15 @@ import math
 import numpy as np
 
 from depth_recognition.gestures.movements.model import TaughtMovements
-from depth_recognition.gestures.movements.pacing import RATE, STEP
-from depth_recognition.gestures.movements.traces import Span, Trace, busy_span, smoothed
-from depth_recognition.gestures.movements.vocabulary import Sighting
+from depth_recognition.gestures.movements.trajectories import (
+    RATE,
+    STEP,
+    Span,
+    Trajectory,
+    busy_span,
+    smoothed,
+)
+from depth_recognition.gestures.movements.vocabulary import Detection
 
 _ROWS_A_LOOK = 2
 _SHORTER, _LONGER, _WEAKER = 0.6, 1.5, 0.5  # how far a performance may stray from the examples
@@ -28,35 +34,35 @@ _GOES_ON = 0.6  # a movement repeated within this many seconds is one performanc
 class TaughtSpotter:
     """One hand, or one person. It keeps no more rows than the longest movement could need."""
 
-    def __init__(self, taught: TaughtMovements, least: float) -> None:
-        self._taught, self._least = taught, least
+    def __init__(self, taught: TaughtMovements, threshold: float) -> None:
+        self._taught, self._threshold = taught, threshold
         shortest, longest, effort = taught.limits.tolist()
         self._shortest, self._least_effort = max(_SHORTER * shortest, 3), _WEAKER * effort
         self._kept, self._unseen, self._vigour = int(_LONGER * longest + RATE / 2), 0, 0.0
-        self._parts: list[Trace] = []
+        self._parts: list[Trajectory] = []
         self._time = self._improved = -math.inf
-        self._pending: Sighting | None = None
-        self._last = Sighting("", 0.0, -math.inf, -math.inf)
+        self._pending: Detection | None = None
+        self._last = Detection("", 0.0, -math.inf, -math.inf)
 
-    def add(self, time: float, rows: Trace) -> list[Sighting]:
+    def add(self, time: float, rows: Trajectory) -> list[Detection]:
         """`time` is that of the last of the rows."""
         if len(rows):
             self._parts.append(rows)
             self._time, self._unseen = time, self._unseen + len(rows)
         return self._look(closing=False) if self._unseen >= _ROWS_A_LOOK else []
 
-    def finish(self) -> list[Sighting]:
+    def finish(self) -> list[Detection]:
         """The movement ends here, since its hand or its person is gone."""
         return self._look(closing=True) if self._parts else []
 
-    def _look(self, closing: bool) -> list[Sighting]:
-        trace = Trace.joined(self._parts)[-self._kept :]
-        self._parts, self._unseen = [trace], 0
-        effort = smoothed(self._taught.features.effort(trace), 1.0)
+    def _look(self, closing: bool) -> list[Detection]:
+        trajectory = Trajectory.joined(self._parts)[-self._kept :]
+        self._parts, self._unseen = [trajectory], 0
+        effort = smoothed(self._taught.features.effort(trajectory), 1.0)
         now = effort[-_RECENT_ROWS:].mean()
         slack = closing or now < _SLACK * effort[-int(1.5 * RATE) :].max()
         if slack and (spans := self._spans(effort, closing)):
-            self._consider(trace, effort, spans)
+            self._consider(trajectory, effort, spans)
         if not (found := self._pending):
             return []
         waited = self._time - self._improved
@@ -85,12 +91,12 @@ class TaughtSpotter:
                 spans.append((first, count))
         return spans
 
-    def _consider(self, trace: Trace, effort: np.ndarray, spans: list[Span]) -> None:
+    def _consider(self, trajectory: Trajectory, effort: np.ndarray, spans: list[Span]) -> None:
         skipped = spans[0][0]
         label, confidence, (first, _) = self._taught.classify(
-            trace[skipped:], [(first - skipped, last - skipped) for first, last in spans]
+            trajectory[skipped:], [(first - skipped, last - skipped) for first, last in spans]
         )
-        if confidence < max(self._least, self._pending.confidence if self._pending else 0):
+        if confidence < max(self._threshold, self._pending.confidence if self._pending else 0):
             return
         effort = effort[skipped + first :]
         start, end = (
@@ -98,6 +104,6 @@ class TaughtSpotter:
         )
         if not self._pending or label != self._pending.label or end > self._pending.end + 2 * STEP:
             self._improved = end
-        side = self._taught.features.side(trace[skipped + first :])
-        self._pending = Sighting(label, confidence, float(start), float(end), side)
+        side = self._taught.features.side(trajectory[skipped + first :])
+        self._pending = Detection(label, confidence, float(start), float(end), side)
         self._vigour = effort.max()

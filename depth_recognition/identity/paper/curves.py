@@ -11,7 +11,7 @@ from scipy.interpolate import griddata
 from scipy.ndimage import map_coordinates
 from scipy.spatial.distance import cdist
 
-from depth_recognition.identity.face_alignment import CELL, COLUMNS, LEFT, ROWS, TOP
+from depth_recognition.identity.face.alignment import CELL, COLUMNS, LEFT, ROWS, TOP
 
 NO_MATCH = 0.01  # metres; farther than any two faces with curves in common
 _PIXEL = CELL / 2

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from depth_recognition.errors import InputError
 from depth_recognition.identity.evidence import Viewpoint
-from depth_recognition.identity.face_alignment import Face, MeanFace, face_points
+from depth_recognition.identity.face.alignment import Face, MeanFace, face_points
 from depth_recognition.sensing.frames import DepthFrame
 
 _FACE_RADIUS, _PAIRING = 0.095, 0.008
@@ -27,12 +27,12 @@ class FaceViews:
         self._last = (-math.inf, np.zeros(3))
 
     def add(self, frame: DepthFrame, face: Face) -> None:
-        elapsed, position = frame.stamp - self._last[0], face.placement.position
+        elapsed, position = frame.stamp - self._last[0], face.transform.position
         speed = math.dist(position, self._last[1]) / elapsed if elapsed > 0 else 0.0
         self._last = frame.stamp, position
         cell, confidence = Viewpoint.of_face(face).cell[:3], view_confidence(face, speed)
         if confidence > self.views.get(cell, (0.0,))[0]:
-            points = face.placement.inward(face_points(frame, face.placement))
+            points = face.transform.apply_inverse(face_points(frame, face.transform))
             near = np.linalg.norm(points - (0, 0, 0.02), axis=1) < _FACE_RADIUS
             self.views[cell] = confidence, points[near]
 

@@ -1,7 +1,8 @@
-"""The processes of a launch."""
+"""The processes of a launch, and Fast DDS settings under which they lose no depth frames."""
 
 from __future__ import annotations
 
+import os
 import signal
 import subprocess
 import tempfile
@@ -20,14 +21,42 @@ from launch_ros.actions import Node
 
 from depth_recognition.errors import InputError
 from depth_recognition.nodes.launching.arguments import Arguments, switch
+from depth_recognition.nodes.launching.executables import (
+    PACKAGE,
+    REFUSED,
+    USUAL,
+    chosen_nodes,
+    needed_for_events,
+)
 from depth_recognition.nodes.launching.parameters import node_parameters, write_resolved
-from depth_recognition.nodes.launching.transport import discovery_environment, fast_dds_environment
-from depth_recognition.nodes.stages import PACKAGE, REFUSED, USUAL, chosen_nodes, needed_for_events
 from depth_recognition.settings import typed
 
+_FILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_OWN_VARIABLES = (*_FILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
+_OWN_FILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
+_RECEIVE_LIMIT, _ENOUGH = Path("/proc/sys/net/core/rmem_max"), 1 << 21
 _TAKE_DEPTH = {"body_tracker", "teacher", "hand_segmentation", "one_process"}
 _SEND_DEPTH = {"body_tracker", "player", "one_process"}
 _STARTING, _RESPAWN_DELAY, _VISUALIZER_DELAY = 30.0, 1.0, 5.0  # seconds
+
+
+def fast_dds_environment(config: Path, outside_driver: bool = False) -> dict[str, str]:
+    """A driver that we did not start overflows its shared memory, but copes over UDP."""
+    if any(map(os.environ.get, _OWN_VARIABLES)) or any(map(os.path.exists, _OWN_FILES)):
+        return {}
+    by_udp = (
+        outside_driver
+        and os.environ.get("ROS_LOCALHOST_ONLY") != "1"  # our own socket would not be so confined
+        and _RECEIVE_LIMIT.exists()
+        and int(_RECEIVE_LIMIT.read_text()) >= _ENOUGH
+    )
+    profile = config / ("fastdds_outside_driver.xml" if by_udp else "fastdds.xml")
+    return dict.fromkeys(_FILE_VARIABLES, str(profile))
+
+
+def discovery_environment() -> dict[str, str]:
+    """A discovery server tells a plain client only of the topics that it already uses."""
+    return {"ROS_SUPER_CLIENT": "TRUE"} if os.environ.get("ROS_DISCOVERY_SERVER") else {}
 
 
 class Processes:
@@ -137,8 +166,8 @@ def _models(arguments: Arguments) -> dict[str, Any]:
     """Each file of `model` as its task's parameter."""
     if not (given := arguments["model"]):
         return {}
-    from depth_recognition.gestures.model_set import ModelSettings
-    from depth_recognition.identity.gallery import split_off_gallery
+    from depth_recognition.gestures.catalogue import ModelSettings
+    from depth_recognition.identity.gallery.store import split_off_gallery
 
     paths = [given] if Path(given).expanduser().is_file() else typed("model", given, tuple)
     gallery, others = split_off_gallery(paths, arguments["gallery"])

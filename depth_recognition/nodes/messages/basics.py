@@ -7,8 +7,8 @@ from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, Quaternion, TransformStamped, Vector3
 from std_msgs.msg import Header
 
-from depth_recognition.sensing.placement import Placement
 from depth_recognition.sensing.stamps import split_stamp
+from depth_recognition.sensing.transforms import RigidTransform
 
 
 def time_message(seconds: float) -> Time:
@@ -31,15 +31,15 @@ def vector_message(vector: np.ndarray) -> Vector3:
     return Vector3(x=x, y=y, z=z)
 
 
-def pose_at(placement: Placement) -> Pose:
-    x, y, z, w = placement.quaternion.tolist()
+def pose_at(transform: RigidTransform) -> Pose:
+    x, y, z, w = transform.quaternion.tolist()
     return Pose(
-        position=point_message(placement.position), orientation=Quaternion(x=x, y=y, z=z, w=w)
+        position=point_message(transform.position), orientation=Quaternion(x=x, y=y, z=z, w=w)
     )
 
 
-def transform_message(header: Header, child: str, placement: Placement) -> TransformStamped:
+def transform_message(header: Header, child: str, transform: RigidTransform) -> TransformStamped:
     message = TransformStamped(header=header, child_frame_id=child)
-    message.transform.translation = vector_message(placement.position)
-    message.transform.rotation = pose_at(placement).orientation
+    message.transform.translation = vector_message(transform.position)
+    message.transform.rotation = pose_at(transform).orientation
     return message

@@ -12,8 +12,8 @@ from depth_recognition.nodes.messages.basics import (
     time_message,
     vector_message,
 )
-from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.stamps import join_stamp
+from depth_recognition.sensing.transforms import xyz
 
 
 def gesture_message(header: Header, gesture: Gesture) -> msg.Gesture:

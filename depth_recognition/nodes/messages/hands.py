@@ -1,20 +1,20 @@
-"""Hands, and the verdicts on them."""
+"""Hands, and the predictions on them."""
 
 import numpy as np
 
 import depth_recognition.msg as msg
 from depth_recognition.errors import InputError
-from depth_recognition.gestures.verdict import Verdict
 from depth_recognition.hands.hand import Hand
 from depth_recognition.hands.patches import PATCH
+from depth_recognition.models.classifiers import Prediction
 from depth_recognition.nodes.messages.basics import (
     floats,
     point_message,
     vector_message,
 )
 from depth_recognition.nodes.messages.skeletons import read_skeleton
-from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.skeleton import NO_TRACK
+from depth_recognition.sensing.transforms import xyz
 
 
 def hand_message(hand: Hand, owners: dict[int, msg.Skeleton]) -> msg.Hand:
@@ -59,11 +59,11 @@ def read_hand(message: msg.Hand) -> Hand:
     )
 
 
-def pose_message(hand: Hand, verdict: Verdict) -> msg.HandPose:
+def pose_message(hand: Hand, prediction: Prediction) -> msg.HandPose:
     return msg.HandPose(
-        label=verdict.label or "",
-        confidence=verdict.confidence,
-        accepted=verdict.accepted,
+        label=prediction.label or "",
+        confidence=prediction.confidence,
+        accepted=prediction.accepted,
         position=point_message(hand.position),
         side=hand.side,
         track_id=hand.track_id,

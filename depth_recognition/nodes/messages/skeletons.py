@@ -11,8 +11,8 @@ import depth_recognition.msg as msg
 from depth_recognition.errors import InputError
 from depth_recognition.nodes.messages.basics import vector_message
 from depth_recognition.sensing.floor import Floor
-from depth_recognition.sensing.placement import xyz
 from depth_recognition.sensing.skeleton import JOINT, JOINT_NAMES, Skeleton
+from depth_recognition.sensing.transforms import xyz
 
 _MISSING = (np.nan, np.nan, np.nan, 0.0)
 

@@ -15,36 +15,34 @@ from pathlib import Path
 from typing import Any
 
 from depth_recognition.errors import InputError
+from depth_recognition.gestures.catalogue import Model, ModelSettings, open_model
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE
-from depth_recognition.gestures.model_set import ModelSettings
-from depth_recognition.gestures.models import Model, open_model
 from depth_recognition.gestures.movements.model import MovementModel
-from depth_recognition.gestures.user_labels import UserLabels
-from depth_recognition.recordings.archives import opened_archive, read_member
+from depth_recognition.gestures.taught_folder import TaughtFolder
 from depth_recognition.recordings.clips import write_clip
 from depth_recognition.recordings.opening import open_recording
 from depth_recognition.recordings.recording import Moment
+from depth_recognition.storage import checked_name, opened_archive, read_member
 from depth_recognition.training.live.notes import read_notes, write_notes
-from depth_recognition.training.live.session import BETWEEN_TAKES, Glimpse, Request
-from depth_recognition.training.tasks import TASKS, Example, Lesson, Task
-from depth_recognition.user_data import checked_name
+from depth_recognition.training.live.session import BETWEEN_TAKES, Request, TakeFrame
+from depth_recognition.training.tasks import TASKS, Example, Task, TrainingOptions
 
 _TOO_ALIKE = 0.4  # of a label's examples, accepted as one other label
 
 
-class Shelf:
+class TaskStore:
     """One task's clips and model. The clips are the truth; the model can always be made again."""
 
     def __init__(self, task: str) -> None:
-        self.task, self.labels = task, UserLabels()
-        self._reader: Task = TASKS[task](Lesson(extend=task == ACTION))
+        self.task, self.labels = task, TaughtFolder()
+        self._reader: Task = TASKS[task](TrainingOptions(extend=task == ACTION))
         self._read: dict[Path, list[Any]] = {}
         self._unnoted: set[Path] = set()
         self.warnings: list[str] = []
 
     def describe(self, moments: Sequence[Moment], either_hand: bool) -> list[Any]:
         reader, mirrors = self._reader, either_hand and self.task != POSE
-        reader.lesson = replace(reader.lesson, either_hand=mirrors)
+        reader.options = replace(reader.options, either_hand=mirrors)
         contents = [one for one in reader.contents(moments) if one]
         if either_hand and not mirrors:
             contents = [
@@ -118,30 +116,30 @@ def retrain() -> str:
     """Returns a warning, if there is one."""
     warnings = []
     for task in TASKS:
-        with (shelf := Shelf(task)).locked():
-            shelf.install(shelf.train(shelf.examples()))
-        warnings += shelf.warnings
+        with (store := TaskStore(task)).locked():
+            store.install(store.train(store.examples()))
+        warnings += store.warnings
     return ". ".join(warnings)
 
 
 def remove(label: str) -> str:
     """It deletes before it writes, so it works on a full disk. Returns a warning, if any."""
-    label, labels, warnings = checked_name(label), UserLabels(), []
+    label, labels, warnings = checked_name(label), TaughtFolder(), []
     if not (tasks := [entry.task for entry in labels.entries() if entry.label == label]):
         raise InputError(f"{label!r} was not taught live; see `depth-recognition teach --list`")
     for task in tasks:
-        with (shelf := Shelf(task)).locked():
+        with (store := TaskStore(task)).locked():
             for folder in {clip.parent for clip in labels.clips(task).get(label, ())}:
                 shutil.rmtree(folder)
             try:
-                shelf.install(shelf.train(shelf.examples()))
+                store.install(store.train(store.examples()))
             except (InputError, OSError) as error:
-                shelf.install(None)  # the old model would go on reporting the label
-                shelf.warnings.append(
+                store.install(None)  # the old model would go on reporting the label
+                store.warnings.append(
                     f"the takes of the other {task}s are kept, but could not be learned ({error});"
                     " mend that, then run `depth-recognition teach --retrain`"
                 )
-        warnings += shelf.warnings
+        warnings += store.warnings
     return ". ".join(warnings)
 
 
@@ -149,7 +147,7 @@ class Learner:
     """One label's takes. Nothing is stored before `keep`."""
 
     def __init__(self, request: Request, models: ModelSettings) -> None:
-        self._request, self._models, self._shelf = request, models, Shelf(request.task)
+        self._request, self._models, self._store = request, models, TaskStore(request.task)
         self._takes: list[list[Moment]] = []
         self._described: list[list[Example]] = []
         self._taken_for: Counter[str] = Counter()
@@ -161,10 +159,10 @@ class Learner:
         import sklearn.decomposition
         import sklearn.linear_model  # noqa: F401
 
-        self._shelf.examples()
+        self._store.examples()
         _ = self._rivals
 
-    def add(self, take: Sequence[Glimpse]) -> None:
+    def add(self, take: Sequence[TakeFrame]) -> None:
         """Early takes give a draft model, so that nobody waits for the whole training."""
         self._takes.append([Moment(one.crop.stamp, one.frame()) for one in take])
         left = self._request.takes - len(self._takes)
@@ -172,61 +170,61 @@ class Learner:
         if left and (new := self._study()) and (worth_another or not self._draft[1]):
             start = time.monotonic()
             with suppress(InputError):  # more takes may be all that it needs
-                self._draft = self._clips(), self._shelf.train(self._shelf.examples() + new)
+                self._draft = self._clips(), self._store.train(self._store.examples() + new)
             self._drafting_time = time.monotonic() - start
 
     def keep(self) -> str:
         """Store the takes and install the model. Returns a warning, if there is one."""
-        request, shelf = self._request, self._shelf
-        with shelf.locked():
-            (clips, draft), earlier, final = self._draft, shelf.examples(), None
+        request, store = self._request, self._store
+        with store.locked():
+            (clips, draft), earlier, final = self._draft, store.examples(), None
             if not (draft and clips == self._clips()):
                 final = self._final(earlier)
-            stored = [shelf.store(request.label, one, request.either_hand) for one in self._takes]
+            stored = [store.store(request.label, one, request.either_hand) for one in self._takes]
             if not final:
-                shelf.install(draft)
+                store.install(draft)
                 final = self._final(earlier)
             for clip, examples in zip(stored, self._described, strict=True):
-                shelf.note(clip, [one.content for one in examples])
-            shelf.install(final)
+                store.note(clip, [one.content for one in examples])
+            store.install(final)
         alike = [
             label
             for label, share in self._taken_for.items()
             if share >= _TOO_ALIKE * len(self._takes)
         ]
         if alike:
-            shelf.warnings.append(
+            store.warnings.append(
                 f"{request.label} is too like {' and '.join(sorted(alike))}, and either may be"
                 " reported for the other; remove it and teach something more distinct"
             )
-        return ". ".join(shelf.warnings)
+        return ". ".join(store.warnings)
 
     def _clips(self) -> dict[str, list[Path]]:
-        return self._shelf.labels.clips(self._request.task)
+        return self._store.labels.clips(self._request.task)
 
     def _final(self, earlier: list[Example]) -> Model | None:
         if not (new := self._study()):
             raise InputError("the takes show too little to learn from; move clear of the furniture")
-        return self._shelf.train(earlier + new)
+        return self._store.train(earlier + new)
 
     def _study(self) -> list[Example]:
         request = self._request
         for moments in self._takes[len(self._described) :]:
-            contents = self._shelf.describe(moments, request.either_hand)
+            contents = self._store.describe(moments, request.either_hand)
             self._described.append([Example(request.label, "", one) for one in contents])
             for task in self._rivals:
-                verdicts = list(task.judge(task.model, task.contents(moments)))
-                for verdict in verdicts:
-                    if verdict.accepted and verdict.label != request.label:
-                        self._taken_for[str(verdict.label)] += 1 / len(verdicts)  # type: ignore[assignment]
+                predictions = list(task.judge(task.model, task.contents(moments)))
+                for prediction in predictions:
+                    if prediction.accepted and prediction.label != request.label:
+                        self._taken_for[str(prediction.label)] += 1 / len(predictions)  # type: ignore[assignment]
         return [example for take in self._described for example in take]
 
     @cached_property
     def _rivals(self) -> list[Task]:
         """The models that are running now, and might answer to the same movement."""
         tasks = [POSE] if self._request.task == POSE else [MOTION, ACTION]
-        labels = self._shelf.labels
+        labels = self._store.labels
         paths = [(task, getattr(self._models, f"{task}_model")) for task in tasks]
         paths += [(task, labels.model_path(task)) for task in labels.headers() if task in tasks]
         models = [(task, open_model(task, path)) for task, path in paths]
-        return [TASKS[task](Lesson(), model) for task, model in models if model.labels]
+        return [TASKS[task](TrainingOptions(), model) for task, model in models if model.labels]

@@ -12,7 +12,7 @@ import numpy as np
 
 from depth_recognition.errors import InputError
 from depth_recognition.gestures.gesture import POSE
-from depth_recognition.gestures.movements.traces import Trace
+from depth_recognition.gestures.movements.trajectories import Trajectory
 from depth_recognition.hands.hand import Hand
 from depth_recognition.models.files import ModelFile
 
@@ -20,8 +20,8 @@ _KIND = "notes"
 
 
 def write_notes(task: str, clip: Path, contents: list[Any]) -> None:
-    """`contents` are hands, or lists of traces."""
-    parts = [[hand.patch] for hand in contents] if task == POSE else _trace_parts(contents)
+    """`contents` are hands, or lists of trajectories."""
+    parts = [[hand.patch] for hand in contents] if task == POSE else _trajectory_parts(contents)
     arrays = {f"{n}.{m}": array for n, part in enumerate(parts) for m, array in enumerate(part)}
     header = {"basis": _basis(clip), "sizes": list(map(len, parts))}
     _beside(clip).unlink(missing_ok=True)  # they may be damaged
@@ -39,12 +39,15 @@ def read_notes(task: str, clip: Path) -> list[Any] | None:
             ]
             if task == POSE:
                 return [Hand(np.zeros(3), 1.0, 0.0, patch=patch) for (patch,) in parts]
-            return [list(map(Trace, part[::2], part[1::2])) for part in parts]
+            return [list(map(Trajectory, part[::2], part[1::2])) for part in parts]
     return None
 
 
-def _trace_parts(contents: list[list[Trace]]) -> list[list[np.ndarray]]:
-    return [[part for one in traces for part in (one.geometry, one.shape)] for traces in contents]
+def _trajectory_parts(contents: list[list[Trajectory]]) -> list[list[np.ndarray]]:
+    return [
+        [part for one in trajectories for part in (one.geometry, one.shape)]
+        for trajectories in contents
+    ]
 
 
 def _beside(clip: Path) -> Path:

@@ -11,15 +11,15 @@ import numpy as np
 
 from depth_recognition.bodies.crops import crop_around
 from depth_recognition.errors import InputError
+from depth_recognition.gestures.catalogue import ModelSettings, label_owners
 from depth_recognition.gestures.gesture import ACTION, MOTION, POSE, TASKS
-from depth_recognition.gestures.model_set import ModelSettings, label_owners
-from depth_recognition.gestures.user_labels import UserLabels
+from depth_recognition.gestures.taught_folder import TaughtFolder
 from depth_recognition.hands.hand import Hand
 from depth_recognition.sensing.frames import DepthFrame, Intrinsics
 from depth_recognition.sensing.skeleton import NO_TRACK, Skeleton
 from depth_recognition.sensing.stamps import Continuity
 from depth_recognition.settings import Settings, setting
-from depth_recognition.user_data import checked_name
+from depth_recognition.storage import checked_name
 
 GET_READY, SHOW, LEARNING = "get_ready", "show", "learning"
 _FIRST_COUNTDOWN, _COUNTDOWN = 3.0, 2.0
@@ -54,7 +54,7 @@ def checked_request(
     label, headers, user = checked_name(label), models.headers(), models.user_headers()
     task = task or label_owners(headers, user).get(label, POSE)
     request = Request(label, task, takes or Request.takes, **more)
-    UserLabels().label_folder(task, label)
+    TaughtFolder().label_folder(task, label)
     for other, header in (*headers.items(), *user.items()):
         if other != task and label in header.get("labels", ()):
             raise InputError(
@@ -63,7 +63,7 @@ def checked_request(
     return request
 
 
-class Glimpse(NamedTuple):
+class TakeFrame(NamedTuple):
     """The performer's part of a frame, and the whole frame's camera and shape."""
 
     crop: DepthFrame
@@ -87,7 +87,7 @@ class _Take:
     track_id: int
     frames: int = 0
     shown: int = 0
-    glimpses: list[Glimpse] = field(default_factory=list)
+    kept: list[TakeFrame] = field(default_factory=list)
     joints: list[np.ndarray] = field(default_factory=list)
 
 
@@ -102,11 +102,11 @@ class Session:
 
     def update(
         self, frame: DepthFrame, skeletons: Sequence[Skeleton], hands: Sequence[Hand]
-    ) -> list[Glimpse]:
+    ) -> list[TakeFrame]:
         """The take that this frame completes, if any."""
         if self.phase == LEARNING:
             return []
-        earlier = self._take.glimpses[:1]
+        earlier = self._take.kept[:1]
         resized = earlier and (earlier[0].camera, earlier[0].shape) != (
             frame.intrinsics,
             frame.depth.shape,
@@ -145,11 +145,11 @@ class Session:
             take.joints.append(person.joints)
         take.frames, take.shown = take.frames + 1, take.shown + bool(points)
         step = self._seconds / _POSE_FRAMES if task == POSE else _MOVEMENT_STEP
-        due = not take.glimpses or frame.stamp - take.glimpses[-1].crop.stamp >= step
+        due = not take.kept or frame.stamp - take.kept[-1].crop.stamp >= step
         if points and due and (crop := crop_around(frame, np.array(points), _MARGIN)):
-            take.glimpses.append(Glimpse(crop, frame.intrinsics, frame.depth.shape))
+            take.kept.append(TakeFrame(crop, frame.intrinsics, frame.depth.shape))
 
-    def _end_take(self, stamp: float) -> list[Glimpse]:
+    def _end_take(self, stamp: float) -> list[TakeFrame]:
         take, self._take = self._take, _Take(stamp + _COUNTDOWN, self.request.track_id)
         self.phase, self.seconds_left = GET_READY, _COUNTDOWN
         if fault := self._fault(take):
@@ -161,11 +161,11 @@ class Session:
         self.taken, self.hint = self.taken + 1, _ADVICE[self.request.task]
         if self.taken == self.request.takes:
             self.phase, self.seconds_left, self.hint = LEARNING, 0.0, ""
-        return take.glimpses
+        return take.kept
 
     def _fault(self, take: _Take) -> str:
         task = self.request.task
-        if len(take.glimpses) < _LEAST_FRAMES or take.shown < _LEAST_SHARE[task] * take.frames:
+        if len(take.kept) < _LEAST_FRAMES or take.shown < _LEAST_SHARE[task] * take.frames:
             if task == ACTION:
                 return "nobody stayed in view; stand 1 to 4 m away, with your arms in the picture"
             return "no raised hand was seen; hold it up, clear of your body, within 1.5 m"

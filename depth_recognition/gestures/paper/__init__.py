@@ -1,0 +1,1 @@
+"""The H3DF paper's own methods."""

@@ -1,0 +1,1 @@
+"""Bodies: their shape, and their joints."""

@@ -1,0 +1,1 @@
+"""Everyone who is known: enrolled on disk, and strangers in memory."""

@@ -1,0 +1,1 @@
+"""The parts of the ROS4HRI bridge."""

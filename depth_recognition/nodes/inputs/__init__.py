@@ -1,0 +1,1 @@
+"""What the nodes take from outside: cameras, other trackers, TF and taught labels."""

@@ -1,0 +1,1 @@
+"""The visualizer's outputs."""
