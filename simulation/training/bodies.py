@@ -123,13 +123,14 @@ class BodyBatches:
         if self._mistakes and rng.random() < 0.75:
             scene, centre = self._mistakes[rng.integers(len(self._mistakes))]
             return scene, centre + rng.normal(0, 0.04, 3), roll
-        while True:
+        for _ in range(1000):
             pixels = rng.integers((WIDTH, HEIGHT), size=(3, 2))
             depths = depth_of(self._pixels[scene][pixels[:, 1], pixels[:, 0]]) * MILLIMETRE
             depths[depths == 0] = rng.uniform(2, 6)
             point = CAMERA.unproject(pixels[depths.argmin()], depths.min())
             if self._is_clear(scene, point):
                 return scene, point, roll
+        return self._nobody(int(rng.integers(len(self._pixels))), rng)  # someone fills this view
 
     def _is_clear(self, scene: int, point: np.ndarray) -> bool:
         offsets = (self.joints[scene][:, _TRUNK] - point) * (1, 1, 0.7)
