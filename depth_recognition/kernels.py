@@ -1,4 +1,4 @@
-"""numba, imported only by a process that runs a kernel: it costs 45 MB and half a second."""
+"""numba, imported only by a process that runs a kernel: it costs 55 MB and half a second."""
 
 from __future__ import annotations
 

@@ -110,7 +110,8 @@ def test_nodes_are_killed_while_people_gesture(graph, demo, pytestconfig):
         note_ids()
         os.kill(killed := graph.pid(victim), signal.SIGKILL)
         show.go_on(lambda: graph.pid(victim) != killed)  # noqa: B023
-        if victim not in ("reidentification", "visualizer"):
+        # The gesture classifier publishes the status, so its death is told by silence.
+        if victim not in ("reidentification", "visualizer", "gesture_classifier"):
             show.go_on(lambda: any(one.reason == "node_down" for one in statuses))
         recover()
         graph.until(lambda: not show.held(), timeout=60)  # since the frames have stopped

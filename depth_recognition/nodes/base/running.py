@@ -36,7 +36,7 @@ _stop_requests: list[int] = []
 
 
 def do_without(module: str) -> None:
-    """Refuse an import that a library only tries, and that costs a process about 10 MB."""
+    """Refuse an import that a library only tries, and that costs a process 2 to 11 MB."""
     sys.modules.setdefault(module, None)  # type: ignore[arg-type]
 
 
