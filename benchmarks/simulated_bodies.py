@@ -21,6 +21,7 @@ from depth_recognition.sensing.optics import without_pinholes
 from depth_recognition.sensing.skeleton import POSTURES, Skeleton
 from depth_recognition.sensing.transforms import UPRIGHT, RigidTransform
 from simulation import stories
+from simulation.decoys import DECOYS, dummy
 from simulation.motions import capture_files, captured
 from simulation.people import HELD_OUT_SEEDS
 from simulation.render import Camera
@@ -40,12 +41,15 @@ class Sight:
     cropped: bool = False
     flawed: bool = False
     people: int = 1
+    dummies: bool = True
 
     def shots(
         self, rng: np.random.Generator, captures: Sequence[Path]
     ) -> Iterator[tuple[Shot, Camera]]:
         """Those with the neck in sight or, if they are cropped, a third to two of the trunk."""
-        stock = furniture_stock(rng, 200)
+        stock = furniture_stock(
+            rng, 200, [one for one in DECOYS if self.dummies or one is not dummy]
+        )
         for _ in count():
             posture = self.posture or str(rng.choice(POSTURES[:2], p=(0.75, 0.25)))
             figures = [
@@ -104,11 +108,13 @@ def joints(rng: np.random.Generator, captures: Sequence[Path]) -> None:
 
 
 def empty(rng: np.random.Generator, captures: Sequence[Path]) -> None:
-    tracker, haunted = BodyTracker(), 0
-    for shot, _ in islice(Sight(people=0).shots(rng, captures), 500):
-        tracker.reset()
-        haunted += bool(tracker.track(shot.frame))
-    print(f"someone is found in {haunted} of 500 empty rooms")
+    tracker = BodyTracker()
+    for name, dummies in (("without", False), ("with", True)):
+        haunted = 0
+        for shot, _ in islice(Sight(people=0, dummies=dummies).shots(rng, captures), 500):
+            tracker.reset()
+            haunted += bool(tracker.track(shot.frame))
+        print(f"someone is found in {haunted} of 500 cluttered rooms {name} dummies")
 
 
 def floor(rng: np.random.Generator, captures: Sequence[Path]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle, islice
@@ -228,9 +228,11 @@ def room(
     return meshes
 
 
-def furniture_stock(rng: np.random.Generator, count: int = 600) -> list[Mesh]:
+def furniture_stock(
+    rng: np.random.Generator, count: int = 600, decoys: Sequence[Callable] = DECOYS
+) -> list[Mesh]:
     """A third of it is decoys."""
-    kinds = [(make, FURNISHING) for make in props.FURNITURE] + [(make, DECOY) for make in DECOYS]
+    kinds = [(make, FURNISHING) for make in props.FURNITURE] + [(make, DECOY) for make in decoys]
     return [replace(make(rng), owner=owner) for make, owner in islice(cycle(kinds), count)]
 
 

@@ -13,6 +13,7 @@ from depth_recognition.bodies.inputs import (
     BODY_WINDOW,
     Trunk,
     body_input,
+    body_roll,
     onto_surface,
     trunks_in,
 )
@@ -21,11 +22,12 @@ from depth_recognition.models.files import shipped_network
 from depth_recognition.models.network import Network, sigmoid, softmax
 from depth_recognition.sensing.frames import BLANK, DepthFrame
 from depth_recognition.sensing.sampling import from_window
-from depth_recognition.sensing.skeleton import EXAMPLE, Silhouette, Skeleton
+from depth_recognition.sensing.skeleton import EXAMPLE, LYING, Silhouette, Skeleton
 from depth_recognition.sensing.transforms import UPRIGHT, roll_of, rolled
 
-_LEAST_LOGIT = -1.0
+_LEAST_LOGIT = -2.0
 _SURE = 0.5
+_MAY_BE_LYING, _TURNED_ENOUGH = 0.3, 0.35  # a probability, and radians
 
 
 class Estimate(NamedTuple):
@@ -58,25 +60,47 @@ class BodyEstimator:
         return trunks_in(coarse, down, self._detector, _LEAST_LOGIT)
 
     def estimate(
-        self, coarse: DepthFrame, centres: Sequence[np.ndarray], down: np.ndarray
+        self,
+        coarse: DepthFrame,
+        centres: Sequence[np.ndarray],
+        down: np.ndarray,
+        rolls: Sequence[float | None] = (),
     ) -> list[Estimate]:
-        """The person at each centre."""
+        """The person at each centre. `rolls` has the last window's for those who were lying."""
+        rolls = rolls or [None] * len(centres)
+        first = self._read(coarse, centres, [roll_of(down) if r is None else r for r in rolls])
+        return [self._turned_upright(coarse, one) for one in first]
+
+    def _turned_upright(self, coarse: DepthFrame, first: Estimate) -> Estimate:
+        """Someone lying is read best in a window that is turned with them, head at the top."""
+        if first.postures[LYING] < _MAY_BE_LYING or not first.silhouette:
+            return first
+        _, centre, used = first.silhouette
+        roll = body_roll(first.joints)
+        if abs(math.remainder(roll - used, math.tau)) < _TURNED_ENOUGH:
+            return first
+        # The head may have been taken for the feet.
+        turned = self._read(coarse, [centre] * 2, [roll, roll + math.pi])
+        return max([first, *turned], key=lambda one: one.presence * one.confidence.mean())
+
+    def _read(
+        self, coarse: DepthFrame, centres: Sequence[np.ndarray], rolls: Sequence[float]
+    ) -> list[Estimate]:
         if not centres:
             return []
-        roll = roll_of(down)
-        windows = np.array([BODY_WINDOW.sample(coarse, centre, roll) for centre in centres])
-        joints, trust, presence, posture, *masks = self._regressor(body_input(windows))
-        mask = masks[0] if masks else np.ones((len(centres), 48, 48), np.float32)
+        views = list(zip(centres, rolls, strict=True))
+        windows = np.array([BODY_WINDOW.sample(coarse, *view) for view in views])
+        joints, trust, presence, posture, mask = self._regressor(body_input(windows))
         trust, presence, posture = sigmoid(trust).astype(float), sigmoid(presence), softmax(posture)
         return [
             Estimate(
-                snap_hands(coarse, from_window(joints[i].astype(float), centre, roll), trust[i]),
+                snap_hands(coarse, from_window(joints[i].astype(float), *view), trust[i]),
                 trust[i],
                 float(presence[i]),
                 posture[i],
-                Silhouette(mask[i], centre, roll),
+                Silhouette(mask[i], *view),
             )
-            for i, centre in enumerate(centres)
+            for i, view in enumerate(views)
         ]
 
     def reread(self, coarse: DepthFrame, skeleton: Skeleton) -> Estimate | None:

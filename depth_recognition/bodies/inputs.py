@@ -26,6 +26,7 @@ _LOWER = [JOINT[name] for name in ("pelvis", "left_knee", "right_knee")]
 class Trunk(NamedTuple):
     centre: np.ndarray
     confidence: float
+    roll: float | None = None  # of a window that suits someone who is lying
 
 
 def body_input(windows: np.ndarray) -> np.ndarray:

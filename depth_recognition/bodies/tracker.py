@@ -26,7 +26,8 @@ _SAME_PERSON = 0.2
 _STILL_THERE = 0.5
 _HIDDEN_CLAIM = 0.7  # against 1 for a track that was seen in the last frame
 _LONGEST_REST = 0.075  # seconds that a visible person may go unmeasured
-_CREDIBLE, _LONGEST_DOUBT = 0.5, 1.0  # a track that stays less sure for this long is hidden
+_ODDS_AGAINST = 5.0  # from a logistic fit on simulated rooms, with and without people
+_CREDIBLE, _LONGEST_DOUBT = 0.2, 1.0  # a track that stays less sure for this long is hidden
 _COURSE = 0.3  # seconds past their last sighting that tell whether someone was leaving
 _NEWCOMERS_A_FRAME = 2
 
@@ -44,7 +45,7 @@ class TrackerSettings(Settings):
 class _Measurement(NamedTuple):
     estimate: Estimate
     centre: np.ndarray
-    sureness: float
+    probability: float
 
 
 class BodyTracker:
@@ -138,7 +139,11 @@ class BodyTracker:
         distances = [track.distances(places, stamp) for track in self._tracks]
         owners = self._assign(self._tracks, np.reshape(distances, (len(self._tracks), len(found))))
         resting = self._resting(owners.values())
-        trunks = [found[index] for index, track in owners.items() if track not in resting]
+        trunks = [
+            found[index]._replace(roll=track.roll)
+            for index, track in owners.items()
+            if track not in resting
+        ]
         new = [trunk for index, trunk in enumerate(found) if index not in owners]
         sure = sum(trunk.confidence >= settings.min_confidence for trunk in new)
         trunks += new[
@@ -156,26 +161,33 @@ class BodyTracker:
     ) -> list[Trunk]:
         """The joints network bridges the frames in which the detector misses someone, or rests."""
         places = [camera.apply_inverse(track.centre + track.drift(self._stamp)) for track in tracks]
-        return [Trunk(onto_surface(coarse, place), 0.0) for place in places if place[2] > 0.3]
+        return [
+            Trunk(onto_surface(coarse, place), 0.0, track.roll)
+            for place, track in zip(places, tracks, strict=True)
+            if place[2] > 0.3
+        ]
 
     def _measure(
         self, coarse: DepthFrame, camera: RigidTransform, trunks: list[Trunk], resting: list[Track]
     ) -> list[_Measurement]:
         """Each person once, in the fixed frame."""
         estimates = self._estimator.estimate(
-            coarse, [trunk.centre for trunk in trunks], camera.down
+            coarse,
+            [trunk.centre for trunk in trunks],
+            camera.down,
+            [trunk.roll for trunk in trunks],
         )
         measured = [
-            _Measurement(one, trunk.centre, _sureness(trunk, one))
+            _Measurement(one, trunk.centre, _probability(trunk, one))
             for trunk, one in zip(trunks, estimates, strict=True)
             if one.presence >= _STILL_THERE
         ]
         taken, kept = [track.skeleton(self._stamp, camera).joints[TRUNK] for track in resting], []
-        for estimate, centre, sureness in sorted(measured, key=lambda one: -one.sureness):
+        for estimate, centre, probability in sorted(measured, key=lambda one: -one.probability):
             if not _is_among(estimate.joints[TRUNK], taken):
                 taken.append(estimate.joints[TRUNK])
                 placed = estimate._replace(joints=camera.apply(estimate.joints))
-                kept.append(_Measurement(placed, camera.apply(centre), sureness))
+                kept.append(_Measurement(placed, camera.apply(centre), probability))
         return kept
 
     def _assign(self, tracks: list[Track], distances: np.ndarray) -> dict[int, Track]:
@@ -190,23 +202,24 @@ class BodyTracker:
         return {column: tracks[row] for row, column in pairs if gains[row, column]}
 
     def _absorb(self, track: Track | None, measurement: _Measurement) -> None:
-        estimate, centre, sureness = measurement
+        estimate, centre, probability = measurement
         if track:
             track.update(estimate, centre, self._stamp)
         else:
             track = Track(estimate, centre, self._stamp)
             self._tracks.append(track)
-        if sureness >= min(_CREDIBLE, self.settings.min_confidence):
+        if probability >= min(_CREDIBLE, self.settings.min_confidence):
             track.last_credible = self._stamp
         track.visible = self._stamp - track.last_credible < _LONGEST_DOUBT
-        if track.id == NO_TRACK and sureness >= self.settings.min_confidence:
+        if track.id == NO_TRACK and probability >= self.settings.min_confidence:
             track.id = next(self._ids)
 
 
-def _sureness(trunk: Trunk, estimate: Estimate) -> float:
-    """Furniture gets doubtful joints. So do people lying down, who are excused."""
-    shape = max(estimate.confidence[TRUNK].max(), estimate.postures[POSTURES.index("lying")])
-    return float(trunk.confidence * estimate.presence * shape)
+def _probability(trunk: Trunk, estimate: Estimate) -> float:
+    """That this is a person: the two networks' log odds are averaged, against a prior."""
+    belief = math.sqrt(trunk.confidence * estimate.presence)
+    doubt = math.sqrt((1 - trunk.confidence) * (1 - estimate.presence))
+    return belief / (belief + _ODDS_AGAINST * doubt + 1e-9)
 
 
 def _is_among(trunk: np.ndarray, others: list[np.ndarray]) -> bool:

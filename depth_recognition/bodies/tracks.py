@@ -11,7 +11,7 @@ import numpy as np
 
 from depth_recognition.bodies.estimation import Estimate
 from depth_recognition.kernels import kernel
-from depth_recognition.sensing.skeleton import NO_TRACK, POSTURES, Skeleton
+from depth_recognition.sensing.skeleton import LYING, NO_TRACK, POSTURES, Skeleton
 from depth_recognition.sensing.transforms import UPRIGHT, RigidTransform
 
 _TRUNK_JOINTS = 4  # head, neck, spine and pelvis
@@ -20,7 +20,7 @@ _ALONG_TRUNK = np.vstack([np.eye(4), [0, 0.5, 0.5, 0]])  # those joints, and the
 _RESTING_CUTOFF, _CUTOFF_PER_SPEED, _SPEED_CUTOFF = 1.5, 8.0, 3.0  # Hz, Hz per m/s, Hz
 _WALK_CUTOFF, _POSTURE_CUTOFF = 0.9, 1.0
 _FASTEST_WALK = 2.0
-_WINDOW, _SHORTEST = 0.45, 0.09  # seconds of a path that give its slope
+_WINDOW, _SHORTEST = 0.3, 0.09  # seconds of a path that give its slope
 
 
 class Track:
@@ -34,6 +34,12 @@ class Track:
         self.last_credible = -math.inf
         self.velocity = np.zeros(3)
         self._joint_velocities = np.zeros_like(self.joints)
+
+    @property
+    def roll(self) -> float | None:
+        """Of the window that they were last seen in, if they are lying."""
+        lying = self._silhouette and self.postures.argmax() == LYING
+        return self._silhouette.roll if self._silhouette and lying else None
 
     def drift(self, stamp: float) -> np.ndarray:
         """How far the person has probably moved since they were last measured."""

@@ -18,6 +18,7 @@ NO_RETURN = 65535  # like 0, it marks a pixel with no depth
 FARTHEST = NO_RETURN - 1  # stands for every greater depth too
 COARSE_FOCAL = 143.0
 _COARSE_MAX_SIDE = 384
+_AROUND, _MOST_EDGES, _RIM = (9, 9), 22, np.ones((5, 5), np.uint8)  # in the coarse view
 
 
 def check_image_size(width: int, height: int) -> None:
@@ -114,7 +115,22 @@ class DepthFrame:
         depth = cv2.resize(self.depth, (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
         depth[depth == NO_RETURN] = 0
         camera = camera.scaled(columns / width, rows / height)
-        return DepthFrame(depth, camera, self.stamp, self.roll)
+        return DepthFrame(_without_patches(depth), camera, self.stamp, self.roll)
+
+
+def _without_patches(depth: np.ndarray) -> np.ndarray:
+    """Where holes are ragged, as on dark cloth, their rims take the nearest surface around them.
+
+    Shadows and the gaps between limbs have too few edges to count.
+    """
+    holes = (depth == 0).view(np.uint8)
+    edges = np.zeros_like(holes)
+    edges[1:, 1:] = (holes[1:, 1:] ^ holes[:-1, 1:]) + (holes[1:, 1:] ^ holes[1:, :-1])
+    ragged = holes & (cv2.boxFilter(edges, -1, _AROUND, normalize=False) > _MOST_EDGES)
+    if not ragged.any():
+        return depth
+    ragged &= cv2.morphologyEx(1 - holes, cv2.MORPH_CLOSE, _RIM)
+    return np.where(ragged, cv2.erode(depth - np.uint16(1), _RIM) + np.uint16(1), depth)
 
 
 BLANK = DepthFrame(np.zeros((16, 16), np.uint16), Intrinsics(100.0, 100.0, 8.0, 8.0))

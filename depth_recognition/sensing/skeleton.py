@@ -30,6 +30,7 @@ BONES = tuple(
     for link in range(len(chain) - 1)
 )
 POSTURES = ("standing", "sitting", "crouching", "lying")
+LYING = POSTURES.index("lying")
 UNKNOWN = "unknown"
 NO_TRACK = 0
 _TRUNK = [JOINT[name] for name in ("left_shoulder", "right_shoulder", "pelvis")]

@@ -35,11 +35,12 @@ class SearchSchedule:
     """
 
     def __init__(self) -> None:
-        self._stamp = self._searched = self._occupied = -math.inf
+        self._time = Continuity()
+        self._searched = self._occupied = -math.inf
 
     def is_due(self, stamp: float, empty: bool, urgent: bool = False) -> bool:
-        last, self._stamp = self._stamp, stamp
-        if not (empty and 0 < stamp - last <= LONGEST_GAP):
+        last = self._time.latest
+        if self._time.breaks_at(stamp) or not empty:
             self._occupied = stamp
         period = _IDLE_PERIOD if stamp - self._occupied > _GRACE else _SEARCH_PERIOD
         if urgent or not 0 < stamp - last < _QUICK_FRAME or stamp - self._searched >= period:

@@ -76,7 +76,7 @@ class BodyBatches:
     def collect_mistakes(self, detector: Network) -> None:
         """What the detector takes for trunks is what the regressor must learn to turn down."""
         for scene in range(len(self._pixels)):
-            for centre, belief in trunks_in(
+            for centre, belief, _ in trunks_in(
                 self._frame(scene), UPRIGHT.down, detector, _FAINTEST_LOGIT
             ):
                 if self._is_clear(scene, centre):

@@ -11,9 +11,10 @@ from io import BytesIO
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from depth_recognition.bodies.estimation import BodyEstimator
+from depth_recognition.bodies.estimation import BodyEstimator, Estimate
 from depth_recognition.identity.body.shape import raw_measures
 from depth_recognition.models.network import Network
+from depth_recognition.sensing.frames import DepthFrame
 from simulation.training.portraits import visitors
 from simulation.training.recipes import ROOT
 from simulation.training.shards import Example
@@ -29,6 +30,9 @@ class _ReleasedEstimator(BodyEstimator):
 
     def _regressor(self, batch: np.ndarray) -> list[np.ndarray]:  # type: ignore[override]
         return [*self._released(batch), np.zeros(len(batch))]  # it gave no mask
+
+    def _turned_upright(self, coarse: DepthFrame, first: Estimate) -> Estimate:
+        return first
 
 
 @cache
@@ -46,4 +50,4 @@ def measure_pairs(rng: np.random.Generator) -> Iterator[Example]:
 
 def fitted(pairs: Example) -> dict[str, np.ndarray]:
     change = Ridge(_RIDGE).fit(pairs["today"], pairs["released"] - pairs["today"])
-    return {"slopes": change.coef_.astype(np.float16), "offsets": change.intercept_}
+    return {"slopes": change.coef_.astype(np.float32), "offsets": change.intercept_}

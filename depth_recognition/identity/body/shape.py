@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from depth_recognition.bodies.crops import Body
 from depth_recognition.bodies.estimation import BodyEstimator
 from depth_recognition.bodies.inputs import onto_surface
 from depth_recognition.identity.evidence import gaussian
+from depth_recognition.models.files import ModelFile
 from depth_recognition.sensing.skeleton import JOINT_NAMES
 from depth_recognition.sensing.transforms import UPRIGHT
 
@@ -33,7 +35,17 @@ def raw_measures(estimator: BodyEstimator, body: Body) -> np.ndarray | None:
 
 
 def measure(estimator: BodyEstimator, body: Body) -> np.ndarray | None:
-    return raw_measures(estimator, body)
+    """As the joints network of the first galleries would have measured, so that all compare."""
+    if (measures := raw_measures(estimator, body)) is None:
+        return None
+    slopes, offsets = _correction()
+    return measures + slopes @ measures + offsets
+
+
+@cache
+def _correction() -> tuple[np.ndarray, np.ndarray]:
+    arrays = ModelFile.shipped("shape_correction").arrays
+    return arrays["slopes"].astype(float), arrays["offsets"]
 
 
 @dataclass(frozen=True, eq=False)
