@@ -82,7 +82,7 @@ def action(run: Run) -> ModelFile:
 
 # How each is made, the shards of examples to render, and the steps to train for.
 RECIPES: dict[str, tuple[Callable[[Run], ModelFile], int, int]] = {
-    "person_detector": (person_detector, 170, 16_000),
+    "person_detector": (person_detector, 170, 32_000),
     "joint_regressor": (joint_regressor, 170, 38_000),
     "hand_locator": (hand_locator, 50, 20_000),
     "pose": (pose, 40, 12_000),

@@ -32,7 +32,16 @@ def rendered(
             for path in pool.imap(render, missing[1:]):
                 print(f"rendered {path}", flush=True)
     shards = [np.load(path) for path in paths]
-    return {key: np.concatenate([shard[key] for shard in shards]) for key in shards[0]}
+    return {key: _stacked(shard[key] for shard in shards) for key in shards[0]}
+
+
+def _stacked(parts: Iterator[np.ndarray]) -> np.ndarray:
+    """It grows in place, where `np.concatenate` would need the memory twice."""
+    whole = next(parts).copy()
+    for part in parts:
+        whole.resize((len(whole) + len(part), *whole.shape[1:]), refcheck=False)
+        whole[-len(part) :] = part
+    return whole
 
 
 def _render_shard(maker: Maker, arguments: tuple, path: Path) -> Path:
