@@ -43,7 +43,10 @@ class Run:
 
 
 def person_detector(run: Run) -> ModelFile:
-    batches = bodies.BodyBatches(rendered(run.work, run.shards, body_examples.scenes, run.captures))
+    batches = bodies.BodyBatches(
+        rendered(run.work, run.shards, body_examples.scenes, run.captures),
+        rendered(run.work, (run.shards + 7) // 8, body_examples.greeters),
+    )
     trained = run.fit(networks.PersonDetector(), batches.detector, bodies.detector_losses)
     return run.file(to_onnx(*trained, (0, 2, 3)))
 

@@ -65,12 +65,16 @@ class BodyBatches:
             depth = (depth_of(self._pixels[scene])[:, ::flip] * np.float32(scale)).astype(np.uint16)
             if rng.random() < 0.4:
                 depth[120:] = 0
+            anchors = self.anchors[scene] * (flip, 1, 1) * scale
+            if self.findable[scene, 0] and rng.random() < 0.12:
+                _crop(depth, anchors[0], rng)
             inputs.append(detector_input(DepthFrame(depth, CAMERA).depth))
             target[1] = 1
             for who in np.argsort(-self.anchors[scene, :, 2]):
                 if self.shares[scene, who] > 0:
-                    anchor = self.anchors[scene, who] * (flip, 1, 1) * scale
-                    _mark(target, anchor, self.findable[scene, who])
+                    column = int(CAMERA.project(anchors[who])[0].clip(0, WIDTH - 1))
+                    findable = self.findable[scene, who] and depth[:, column].any()
+                    _mark(target, anchors[who], findable)
         return np.stack(inputs), targets
 
     def collect_mistakes(self, detector: Network) -> None:
@@ -140,6 +144,13 @@ class BodyBatches:
 def _scale(rng: np.random.Generator) -> float:
     """The smaller ones stand for small children, of whom the simulator has none."""
     return rng.uniform(0.92, 1.08) if rng.random() < 0.95 else rng.uniform(0.62, 0.9)
+
+
+def _crop(depth: np.ndarray, anchor: np.ndarray, rng: np.random.Generator) -> None:
+    """Blank all but a strip around someone, as in a narrow view or a cropped recording."""
+    margins = rng.uniform(0.25, 0.7, 2) * (-1, 1) * COARSE_FOCAL / anchor[2]
+    left, right = (CAMERA.project(anchor)[0] + margins).clip(0, WIDTH).astype(int)
+    depth[:, :left] = depth[:, right:] = 0
 
 
 def _halved(pixels: np.ndarray) -> np.ndarray:

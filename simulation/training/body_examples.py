@@ -56,6 +56,18 @@ def performers(rng: np.random.Generator) -> Iterator[Example]:
         yield _example([figure], stock, rng.uniform(1.2, 4), 0.35, False, rng)
 
 
+def greeters(rng: np.random.Generator) -> Iterator[Example]:
+    """One person close by, with a hand held out before their face or chest."""
+    stock = furniture_stock(rng, 60)
+    for _ in range(_SCENES_A_SHARD):
+        who = person(int(rng.choice(TRAINING_SEEDS)))
+        pose = random_pose(who, str(rng.choice(POSTURES[:2], p=(0.7, 0.3))), rng, busy=0.2)
+        arm = pose.arms[rng.integers(2)] = reaching_arm(rng)
+        arm.reach = rng.normal((-0.25, -0.65, 0.15), (0.2, 0.15, 0.25))
+        figure = supported(Figure.of(who, pose), rng)
+        yield _example([figure], stock, rng.uniform(0.65, 1.7), 0.25, False, rng)
+
+
 def _example(
     figures: list[Figure],
     stock: list[Mesh],
