@@ -44,7 +44,10 @@ class Run:
 
 
 def person_detector(run: Run) -> ModelFile:
-    batches = bodies.BodyBatches(rendered(run.work, run.shards, body_examples.scenes, run.captures))
+    batches = bodies.BodyBatches(
+        rendered(run.work, run.shards, body_examples.scenes, run.captures),
+        rendered(run.work, (run.shards + 7) // 8, body_examples.greeters),
+    )
     trained = run.fit(networks.PersonDetector(), batches.detector, bodies.detector_losses)
     return run.file(to_onnx(*trained, (0, 2, 3)))
 
@@ -88,7 +91,7 @@ def action(run: Run) -> ModelFile:
 
 # How each is made, the shards of examples to render, and the steps to train for.
 RECIPES: dict[str, tuple[Callable[[Run], ModelFile], int, int]] = {
-    "person_detector": (person_detector, 170, 16_000),
+    "person_detector": (person_detector, 170, 32_000),
     "joint_regressor": (joint_regressor, 170, 38_000),
     "shape_correction": (shape_correction, 30, 0),
     "hand_locator": (hand_locator, 50, 20_000),
