@@ -28,6 +28,7 @@ from depth_recognition.sensing.transforms import UPRIGHT, roll_of, rolled
 _LEAST_LOGIT = -2.0
 _SURE = 0.5
 _MAY_BE_LYING, _TURNED_ENOUGH = 0.3, 0.35  # a probability, and radians
+_ON_THE_SIDE = math.radians(65)
 
 
 class Estimate(NamedTuple):
@@ -67,9 +68,9 @@ class BodyEstimator:
         rolls: Sequence[float | None] = (),
     ) -> list[Estimate]:
         """The person at each centre. `rolls` has the last window's for those who were lying."""
-        rolls = rolls or [None] * len(centres)
-        first = self._read(coarse, centres, [roll_of(down) if r is None else r for r in rolls])
-        return [self._turned_upright(coarse, one) for one in first]
+        level, rolls = roll_of(down), rolls or [None] * len(centres)
+        first = self._read(coarse, centres, [level if roll is None else roll for roll in rolls])
+        return [_with_gravity(self._turned_upright(coarse, one), level) for one in first]
 
     def _turned_upright(self, coarse: DepthFrame, first: Estimate) -> Estimate:
         """Someone lying is read best in a window that is turned with them, head at the top."""
@@ -114,3 +115,11 @@ class BodyEstimator:
             nearest = min(trunks, key=lambda trunk: math.dist(trunk.centre, centre))
             (estimate,) = self.estimate(coarse, [nearest.centre], down)
         return estimate if estimate.presence >= _SURE else None
+
+
+def _with_gravity(estimate: Estimate, level: float) -> Estimate:
+    """In a window that is turned with them, someone who lies can pass for standing."""
+    turn = estimate.silhouette.roll - level if estimate.silhouette else 0.0
+    if abs(math.remainder(turn, math.tau)) < _ON_THE_SIDE:
+        return estimate
+    return estimate._replace(postures=np.eye(len(estimate.postures))[LYING])

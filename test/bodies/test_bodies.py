@@ -122,7 +122,7 @@ def test_velocity_and_facing_follow_the_demos_visitor(demo_results):
     speeds, turns = [], []
     for index in range(8, 100):
         found = min(demo_results[index].skeletons, key=lambda one: one.trunk[0])
-        way = (true[index + 1].trunk - true[index - 1].trunk) * 15 / 2
+        way = (true[index].trunk - true[index - 4].trunk) * 15 / 4
         speeds.append((np.linalg.norm(way), np.linalg.norm(found.velocity - way)))
         turns.append(np.degrees(np.arccos(found.facing @ true[index].facing)))
     speed, error = np.array(speeds).T
