@@ -103,7 +103,7 @@ class TeacherNode(StageNode):
             if task == ACTION:
                 performers.signalMessage(message)
 
-        inputs = [(msg.Skeletons, "skeletons", on_skeletons)]
+        inputs: list[tuple] = [(msg.Skeletons, "skeletons", on_skeletons)]
         inputs += [(msg.Hands, "hands", performers.signalMessage)] * (task != ACTION)
         self._session_inputs = [self.create_subscription(*one, RECENT) for one in inputs]
 

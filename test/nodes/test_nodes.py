@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from geometry_msgs.msg import Quaternion, TransformStamped, Vector3
 from graph import Driver, build_stand_in
 from helpers import DEMO, ROOT, command, json_lines, performances
 from puppet import Puppet
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 from tf2_ros import StaticTransformBroadcaster
@@ -20,6 +22,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from depth_recognition.gestures.movements.model import MovementModel
 from depth_recognition.gestures.poses.model import PoseModel
 from depth_recognition.h3df.descriptor import H3DFSettings
+from depth_recognition.msg import Floor
 from depth_recognition.nodes.messages.basics import point_message
 from depth_recognition.nodes.messages.events import read_gesture
 from depth_recognition.nodes.messages.skeletons import read_skeleton
@@ -106,16 +109,21 @@ def test_taught_motions_and_actions_are_the_same_live_and_offline(
     thumb, wave = performances()[-1], performances("action")[0]
     start, end = float(wave["start"]) - 0.2, float(wave["end"]) + 0.8
     waving = [r for r in demo_results if start <= r.stamp <= end]
-    raising = [r for r in demo_results if float(thumb["start"]) - 0.8 <= r.stamp < start]
+    # The arm is not held out for long, or that would be `stop`, which no taught action overrules.
+    raised, lowered = float(thumb["start"]), float(thumb["end"])
+    raising = [r for r in demo_results if raised - 0.8 <= r.stamp < start]
+    raising = [r for r in raising if not raised < r.stamp < lowered]
+
+    def frames(results):
+        return [replace(one.frame, stamp=1 + index / 15) for index, one in enumerate(results)]
+
     for task, results in (("motion", waving), ("action", raising)):
-        write_clip(tmp_path / task / f"my {task}" / "a_1.npz", [r.frame for r in results])
+        write_clip(tmp_path / task / f"my {task}" / "a_1.npz", frames(results))
         json_lines("train", task, tmp_path / task, "--extend", "-o", tmp_path / f"{task}.model")
     # With recorded joints, which the h3df node reads again from the depth.
     results = raising + waving
     joints = [min(r.skeletons, key=lambda one: one["neck"][2]).joints for r in results]
-    write_clip(
-        tmp_path / "clip", [r.frame for r in results], joints=joints, joint_names=JOINT_NAMES
-    )
+    write_clip(tmp_path / "clip", frames(results), joints=joints, joint_names=JOINT_NAMES)
     models = {
         f"{task}_model": MovementModel.load(task, tmp_path / f"{task}.model")
         for task in ("motion", "action")
@@ -320,3 +328,17 @@ def test_a_broken_params_file_fails_the_launch_by_name(graph, tmp_path):
     graph.launch("camera.launch.py", params_file=tmp_path / "mine.yaml")
     assert graph.finish() != 0
     assert "is it pose_model?" in graph.log
+
+
+def test_masks_the_floor_and_facing_are_published(graph, demo_results):
+    driver, result = Driver(graph), demo_results[2]
+    masks, floors = graph.listen("masks", Image), graph.listen("floor", Floor)
+    graph.launch("camera.launch.py", depth=driver.topic, stages="body_tracker")
+    driver.show(result.frame, lambda: masks and floors and graph.heard["skeletons"])
+    pixels = np.frombuffer(masks[0].data, np.uint8).reshape(result.masks.shape)
+    assert ((pixels > 0) == (result.masks > 0)).mean() > 0.99 > (pixels == 0).mean()
+    assert floors[0].known == bool(result.floor)
+    assert floors[0].height == pytest.approx(
+        result.floor.height if result.floor else np.nan, nan_ok=True
+    )
+    assert min(one.facing.z for one in graph.heard["skeletons"][0].skeletons) < -0.8

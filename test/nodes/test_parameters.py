@@ -34,6 +34,7 @@ def read(tmp_path):
         (CLEAN.replace("1.0", "1").replace("'", ""), "utf-8"),
         (CLEAN.replace("1.0", '"1e0"').replace("['007', 'no']", "007, no,"), "utf-8"),
         (CLEAN.replace("/**/", ""), "utf-8"),
+        (CLEAN.replace("['", "!!python/tuple ['"), "utf-8"),
         (CLEAN.replace("/**", "/robot/*"), "utf-8"),
         ("robot:\n front:\n  " + CLEAN[4:].replace("\n", "\n  "), "utf-8"),
         (f"---\n{CLEAN}    max_drift:\nplanner:\n  ros__parameters:\n    hold: x\n---\n", "utf-8"),

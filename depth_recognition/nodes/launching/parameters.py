@@ -192,6 +192,5 @@ for _kind in ("bool", "int", "float", "timestamp", "value"):
     _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
 _TextLoader.add_constructor("tag:yaml.org,2002:null", lambda *_: "")
 # launch_ros writes a list of parameters so.
-_TextLoader.add_constructor(
-    "tag:yaml.org,2002:python/tuple", lambda loader, node: loader.construct_sequence(node)
-)
+_TUPLE = "tag:yaml.org,2002:python/tuple"
+_TextLoader.add_constructor(_TUPLE, _TextLoader.yaml_constructors["tag:yaml.org,2002:seq"])
