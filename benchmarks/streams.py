@@ -98,7 +98,7 @@ def joined(
 def spotted(
     task: Any, model: Any, places: np.ndarray, observations: np.ndarray
 ) -> Iterator[tuple[float, Gesture]]:
-    recognizer, spotter = ActionRecognizer(model), TaughtSpotter(model.taught, task.least)
+    recognizer, spotter = ActionRecognizer(model), TaughtSpotter(model.taught, task.threshold)
     for index, (points, look) in enumerate(
         zip(places, observations.astype(np.float32), strict=True)
     ):
