@@ -158,7 +158,8 @@ def main() -> None:
         examples = read_examples(task, data / name)
         clips = action_clips(data / name) if task.name == ACTION else motion_clips(examples)
         folds = protocol(name, examples) * (ROUNDS if task.name == ACTION else 1)
-        print(name, measure(task, examples, list(clips), folds), flush=True)
+        summary = measure(task, examples, list(clips), folds)
+        print(name, {key: one for key, one in summary.items() if key != "mistakes"}, flush=True)
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def person_masks(frame: DepthFrame, skeletons: Sequence[Skeleton]) -> np.ndarray
             top = round(frame.intrinsics.cy - crop.intrinsics.cy)
             box = np.s_[top : top + crop.depth.shape[0], left : left + crop.depth.shape[1]]
             claim = _claim(crop, silhouette)
-            np.copyto(masks[box], number, where=claim > best[box])
+            np.maximum(masks[box], (claim > best[box]) * np.uint8(number), out=masks[box])
             np.maximum(best[box], claim, out=best[box])
     return masks
 

@@ -26,7 +26,7 @@ from depth_recognition.sensing.skeleton import EXAMPLE, LYING, Silhouette, Skele
 from depth_recognition.sensing.transforms import UPRIGHT, roll_of, rolled
 
 _LEAST_LOGIT = -2.0
-_SURE = 0.5
+_SURE, _MAY_BE_THERE = 0.5, 0.05
 _MAY_BE_LYING, _TURNED_ENOUGH = 0.3, 0.35  # a probability, and radians
 _ON_THE_SIDE = math.radians(65)
 
@@ -74,7 +74,11 @@ class BodyEstimator:
 
     def _turned_upright(self, coarse: DepthFrame, first: Estimate) -> Estimate:
         """Someone lying is read best in a window that is turned with them, head at the top."""
-        if first.postures[LYING] < _MAY_BE_LYING or not first.silhouette:
+        if (
+            first.postures[LYING] < _MAY_BE_LYING
+            or first.presence < _MAY_BE_THERE
+            or not first.silhouette
+        ):
             return first
         _, centre, used = first.silhouette
         roll = body_roll(first.joints)

@@ -86,10 +86,11 @@ class InputJudge:
     def _reread(self, frame: DepthFrame, skeletons: Sequence[Skeleton]) -> None:
         if not self._rereader or is_crop(frame):
             return
+        view = [(s.track_id, s.posture) for s in skeletons], frame.depth.shape, round(frame.roll)
         if self._rereader.is_plain(skeletons):
-            self._of_people, self._votes, self._period = None, [], 0.0
+            self._of_people, self._votes, self._period = None, [], _UNDECIDED
+            self._reread_at, self._view = self._time.latest, (view, self._median)
             return
-        view = [one.track_id for one in skeletons], frame.depth.shape, round(frame.roll)
         same = view == self._view[0] and math.isclose(self._median, self._view[1], rel_tol=0.3)
         waited = self._time.latest - self._reread_at
         if not self._votes and waited < max(self._period * same, _SOONEST):

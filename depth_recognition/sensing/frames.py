@@ -130,7 +130,7 @@ def _without_patches(depth: np.ndarray) -> np.ndarray:
     if not ragged.any():
         return depth
     ragged &= cv2.morphologyEx(1 - holes, cv2.MORPH_CLOSE, _RIM)
-    return np.where(ragged, cv2.erode(depth - np.uint16(1), _RIM) + np.uint16(1), depth)
+    return cv2.copyTo(cv2.erode(depth - np.uint16(1), _RIM) + np.uint16(1), ragged, depth)
 
 
 BLANK = DepthFrame(np.zeros((16, 16), np.uint16), Intrinsics(100.0, 100.0, 8.0, 8.0))
