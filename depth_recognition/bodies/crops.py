@@ -8,15 +8,15 @@ import cv2
 import numpy as np
 
 from depth_recognition.bodies.estimation import BodyEstimator
-from depth_recognition.bodies.inputs import BODY_REACH, MASK_WINDOW
+from depth_recognition.bodies.inputs import BODY_REACH, BODY_WINDOW
 from depth_recognition.sensing.frames import MAX_SIDE, MILLIMETRE, NO_RETURN, DepthFrame
 from depth_recognition.sensing.skeleton import Silhouette, Skeleton
 from depth_recognition.sensing.transforms import UPRIGHT, rolled
 
 _MARGIN, _FOREIGN_MARGIN = 0.2, 0.5  # another tracker may have lost an arm
 _LEVEL = 0.1  # radians of roll that do no harm
-_MASK_MARGIN = 0.3  # metres beyond the joints
-_STEPS_A_LOGIT = 16
+_MASK_MARGIN = 0.25  # metres beyond the joints
+_STEPS_A_LOGIT, _FINE = 16, replace(BODY_WINDOW, size=192)
 _estimator = cache(BodyEstimator)
 
 
@@ -98,7 +98,9 @@ def _claim(crop: DepthFrame, silhouette: Silhouette) -> np.ndarray:
     """How surely each pixel is this person's, as uint8; 0 if it is probably not."""
     logits, centre, roll = silhouette
     raised = (logits * _STEPS_A_LOGIT + 128).clip(0, 255).astype(np.uint8)
-    warp = MASK_WINDOW.to_image(crop.intrinsics, centre, roll)
-    claim = cv2.subtract(cv2.warpAffine(raised, warp, crop.depth.shape[::-1]), 128)
+    # Smoothing while it is small costs less than a smooth warp.
+    fine = cv2.subtract(cv2.resize(raised, (_FINE.size, _FINE.size)), 128)
+    warp = _FINE.to_image(crop.intrinsics, centre, roll)
+    claim = cv2.warpAffine(fine, warp, crop.depth.shape[::-1], flags=cv2.INTER_NEAREST)
     near, far = ((centre[2] + reach) / MILLIMETRE for reach in (-BODY_REACH, BODY_REACH))
     return claim & cv2.inRange(crop.depth, max(near, 1), far)

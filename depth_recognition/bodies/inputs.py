@@ -15,7 +15,6 @@ from depth_recognition.sensing.transforms import roll_of
 BODY_WINDOW = Window(width=2.4, size=96)
 BODY_REACH = 1.0  # metres before and behind the window's centre
 MASK_SIZE = BODY_WINDOW.size // 2
-MASK_WINDOW = Window(BODY_WINDOW.width, MASK_SIZE)
 DETECTOR_STRIDE = 8
 _PADDED_TO = 16
 _SAME_TRUNK = 0.27
