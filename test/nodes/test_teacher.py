@@ -73,7 +73,7 @@ def test_an_action_is_taught_with_no_hand_node(graph, demo):
     )
     graph.launch("camera.launch.py", depth=driver.topic, stages="body_tracker,teacher")
     driver.show(next(frames), lambda: graph.heard["skeletons"])
-    assert driver.images.get_subscription_count() == 1
+    graph.until(lambda: driver.images.get_subscription_count() == 1)
     line = "teach", "hello", "--task", "action", "--takes", "1"
     out, hints = graph.command(*line, meanwhile=lambda: driver.send(next(frames)))
     assert (json.loads(out or "{}").get("taught"), bool(news)) == ("hello", True), hints
