@@ -86,7 +86,7 @@ class InputJudge:
     def _reread(self, frame: DepthFrame, skeletons: Sequence[Skeleton]) -> None:
         if not self._rereader or is_crop(frame):
             return
-        view = [(s.track_id, s.posture) for s in skeletons], frame.depth.shape, round(frame.roll)
+        view = [one.track_id for one in skeletons], frame.depth.shape, round(frame.roll)
         if self._rereader.is_plain(skeletons):
             self._of_people, self._votes, self._period = None, [], _UNDECIDED
             self._reread_at, self._view = self._time.latest, (view, self._median)
